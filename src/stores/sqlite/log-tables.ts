@@ -29,6 +29,10 @@ function decode([position, stream, revision, events]: AppendRow): Stored[] {
   });
 }
 
+/** Done ahead of the shared transaction, where one event that is no JSON would fail the others too. */
+export const encodeFacts = (events: readonly Stamped[]): (string | undefined)[] =>
+  events.map(({ type, meta, data }) => (Buffer.isBuffer(data) ? undefined : JSON.stringify([type, meta, data])));
+
 /** How the log lies in SQLite. The caller owns the transactions. */
 export class LogTables {
   private readonly blobs: BlobSlots;
@@ -61,15 +65,21 @@ export class LogTables {
   }
 
   /** Returns what the feed yields for these events. */
-  insert(stream: string, firstRevision: number, firstPosition: Position, events: readonly Stamped[]): Stored[] {
+  insert(
+    stream: string,
+    revision: number,
+    position: Position,
+    events: readonly Stamped[],
+    facts: ReturnType<typeof encodeFacts>,
+  ): Stored[] {
     const feed: Stored[] = [];
-    const entries = events.map(({ type, meta, data }, index): Entry => {
-      if (Buffer.isBuffer(data)) return [type, meta, this.blobs.write(data)];
-      feed.push({ type, data, meta, stream, revision: firstRevision + index, position: firstPosition + index });
-      return [type, meta, data];
+    const entries = events.map(({ type, meta, data }, index) => {
+      if (Buffer.isBuffer(data)) return JSON.stringify([type, meta, this.blobs.write(data)]);
+      feed.push({ type, data, meta, stream, revision: revision + index, position: position + index });
+      return facts[index];
     });
     const last = events.length - 1;
-    this.sql.insert.run(firstPosition + last, stream, firstRevision + last, JSON.stringify(entries));
+    this.sql.insert.run(position + last, stream, revision + last, `[${entries.join()}]`);
     return feed;
   }
 

@@ -9,7 +9,7 @@ import {
   type Views,
   ViewsUnavailable,
 } from '../../views/view-store.js';
-import { indexFor, plain } from '../names.js';
+import { decodeRow, encodeBody, indexedKeys, indexFor, keyField, tableName } from '../rows.js';
 import { type Connection, type Layout, openDatabase, settle } from './database.js';
 
 /** Without a sync per commit a crash may lose the newest commits, but never an earlier one without the later ones. */
@@ -26,15 +26,7 @@ type StoredRow = [id: string, position: Position, body: string];
 export const unavailable = (cause: Error) =>
   new ViewsUnavailable(`The embedded views failed: ${cause.message}`, { cause });
 
-const tableName = (table: Table) => `rows_${plain(table.name)}`;
 const indexName = (table: Table, keys: readonly string[]) => `"${tableName(table)} by ${keys.join(' ')}"`;
-const column = (key: string) => `key_${plain(key)}`;
-const indexedKeys = (table: Table) => [...new Set(table.indexes.flat())];
-
-function decode<Data>([id, position, body]: StoredRow): Row<Data> {
-  const [keys, data] = JSON.parse(body) as [Row['keys'], Data];
-  return { id, position, keys, data };
-}
 
 /** One generation of the views, in a file of its own so that a rebuild and the service never wait for each other. */
 export class SqliteGeneration implements Views {
@@ -50,10 +42,10 @@ export class SqliteGeneration implements Views {
 
   create(table: Table): void {
     const columns = ['id TEXT NOT NULL UNIQUE', 'position INTEGER NOT NULL', 'body TEXT NOT NULL'];
-    columns.push(...indexedKeys(table).map((key) => `${column(key)} TEXT`));
+    columns.push(...indexedKeys(table).map((key) => `${keyField(key)} TEXT`));
     this.db.exec(`CREATE TABLE IF NOT EXISTS ${tableName(table)} (${columns.join()})`);
     for (const keys of table.indexes) {
-      const order = [...keys.map(column), 'id'].join();
+      const order = [...keys.map(keyField), 'id'].join();
       this.db.exec(`CREATE INDEX IF NOT EXISTS ${indexName(table, keys)} ON ${tableName(table)} (${order})`);
     }
   }
@@ -68,7 +60,7 @@ export class SqliteGeneration implements Views {
 
   async scan<Data>(table: Table<Data>, { keys, after, before, descending, limit }: Scan): Promise<Row<Data>[]> {
     const index = indexFor(table, keys);
-    const terms = [...index.map((key) => [`${column(key)} = ?`, keys?.[key]]), ['id > ?', after], ['id < ?', before]];
+    const terms = [...index.map((key) => [`${keyField(key)} = ?`, keys?.[key]]), ['id > ?', after], ['id < ?', before]];
     const given = terms.filter(([, value]) => value !== undefined);
     const clauses = [
       index.length > 0 ? `INDEXED BY ${indexName(table, index)}` : '',
@@ -104,14 +96,14 @@ export class SqliteGeneration implements Views {
     const known = this.writers.get(table);
     if (known) return known;
     const keys = indexedKeys(table);
-    const columns = ['position', 'body', ...keys.map(column)];
+    const columns = ['position', 'body', ...keys.map(keyField)];
     const upsert = this.db.prepare(`
       INSERT INTO ${tableName(table)} (id, ${columns.join()}) VALUES (?, ${columns.map(() => '?').join()})
       ON CONFLICT (id) DO UPDATE SET ${columns.map((name) => `${name} = excluded.${name}`).join()}
       WHERE excluded.position > position`);
     const write = this.db.transaction((rows: readonly Row[]) => {
       for (const row of rows) {
-        upsert.run(row.id, row.position, JSON.stringify([row.keys, row.data]), ...keys.map((key) => row.keys[key]));
+        upsert.run(row.id, row.position, encodeBody(row), ...keys.map((key) => row.keys[key]));
       }
     });
     this.writers.set(table, write);
@@ -121,7 +113,7 @@ export class SqliteGeneration implements Views {
   private select<Data>(table: Table<Data>, clauses: string, values: unknown[]): Promise<Row<Data>[]> {
     return this.run(() => {
       const statement = this.statement(`SELECT id, position, body FROM ${tableName(table)} ${clauses}`);
-      return Array.from(statement.raw().all(...values) as StoredRow[], decode<Data>);
+      return Array.from(statement.raw().all(...values) as StoredRow[], (row) => decodeRow<Data>(...row));
     });
   }
 

@@ -10,7 +10,7 @@ import {
 } from '../../log/event-log.js';
 import { pause, Tail } from '../tail.js';
 import { type Connection, openDatabase, settle } from './database.js';
-import { LOG_LAYOUT, LogTables } from './log-tables.js';
+import { encodeFacts, LOG_LAYOUT, LogTables } from './log-tables.js';
 
 /** The writes of one turn of the event loop. They share a transaction, and so one sync. */
 interface Group {
@@ -102,11 +102,12 @@ export class SqliteLog extends EventLog {
   }
 
   private async appendAt(stream: string, expected: number, first: number, events: readonly Stamped[]): Promise<void> {
+    const facts = encodeFacts(events);
     let actual = expected;
     await this.write((commit) => {
       actual = this.tables.revision(stream);
       if (actual !== expected || events.length === 0) return;
-      commit.feed.push(...this.tables.insert(stream, first, commit.end + 1, events));
+      commit.feed.push(...this.tables.insert(stream, first, commit.end + 1, events, facts));
       commit.end += events.length;
     });
     if (actual !== expected) throw new RevisionConflict(`${stream} is at revision ${actual}, not ${expected}`);
