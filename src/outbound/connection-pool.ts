@@ -3,7 +3,7 @@ import type { Dialer } from './dialer.js';
 import type { Target } from './target.js';
 
 /** Bounds the memory and file descriptors that many origins, each called once, would hold. */
-const MAX_IDLE = 4096;
+const MAX_IDLE = 2048;
 
 /**
  * Keeps idle connections for reuse. Nothing waits here: whoever finds none opens one. undici's Pool does not know

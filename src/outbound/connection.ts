@@ -15,6 +15,7 @@ const OPTIONS: Client.Options = {
   maxHeaderSize: 64 * 1024,
   // Just under the 5 s of Apache and Node. A server's Keep-Alive header may ask for more, up to the maximum.
   keepAliveTimeout: 4_000,
+  keepAliveTimeoutThreshold: 1_000,
   keepAliveMaxTimeout: 30_000,
 };
 

@@ -13,8 +13,9 @@ export async function ready<S extends Socket>(
   event: 'connect' | 'secureConnect',
   signal: AbortSignal,
 ): Promise<S> {
-  // An error between two owners of the socket would otherwise end the process. The next owner finds it closed.
-  socket.on('error', () => undefined);
+  // Unheard, an error between two owners of the socket would end the process. And a TLS alert leaves the socket open,
+  // so that undici would report the close that follows in its place.
+  socket.on('error', () => socket.destroy());
   await once(addAbortSignal(signal, socket), event);
   return socket;
 }

@@ -31,7 +31,6 @@ export class TlsClient {
     try {
       return await ready(encrypted, 'secureConnect', signal);
     } catch (error) {
-      encrypted.destroy();
       this.sessions.delete(origin);
       const failure = signal.aborted ? 'tls_timeout' : failureOf(error, 'tls_handshake_failed');
       throw new NetworkError(failure === 'connection_reset' ? 'tls_handshake_failed' : failure);
