@@ -1,5 +1,6 @@
 import type { RecordWithTtl } from 'node:dns';
 import dns from 'node:dns/promises';
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import { codeOf, NetworkError } from './network-error.js';
 import { within } from './within.js';
 
@@ -12,18 +13,24 @@ export interface Resolver {
 /** Some name servers never answer AAAA queries. That must not hold up a name that has an IPv4 address. */
 const IPV6_GRACE_MS = 500;
 
+/** Replies to more than this, unread until the next turn of the event loop, would overflow the one UDP socket. */
+const LOOKUPS_PER_TURN = 64;
+
 const NO_SUCH_RECORD = new Set(['ENOTFOUND', 'ENODATA']);
 
 /** Asks name servers through c-ares, on the event loop: a silent name takes up no thread that others wait for. */
 export class DnsResolver implements Resolver {
   // c-ares cuts a try down to 250 ms once a server has proved fast. Five doubling tries still outlast a slow name.
   private readonly channel = new dns.Resolver({ timeout: 1000, tries: 5 });
+  private turn = Promise.resolve();
+  private lookupsInTurn = 0;
 
   constructor(servers: readonly string[]) {
     if (servers.length > 0) this.channel.setServers(servers);
   }
 
   async resolve(name: string): Promise<RecordWithTtl[]> {
+    await this.pace();
     const errors: unknown[] = [];
     const none = (error: unknown) => {
       errors.push(error);
@@ -39,6 +46,15 @@ export class DnsResolver implements Resolver {
 
   close(): void {
     this.channel.cancel();
+  }
+
+  /** Spreads a burst over turns of the event loop. It never waits for an answer, so silent names hold nobody up. */
+  private pace(): Promise<void> {
+    if (++this.lookupsInTurn > LOOKUPS_PER_TURN) {
+      this.turn = this.turn.then(() => nextTurn());
+      this.lookupsInTurn = 1;
+    }
+    return this.turn;
   }
 }
 

@@ -167,6 +167,13 @@ describe('a lookup', () => {
     expect(ended).toBe(0);
   });
 
+  test('is answered for each of 1,000 names asked at once', async () => {
+    const { dns, outbound } = await groundedSender();
+    const urls = Array.from({ length: 1000 }, (_, i) => `https://site-${i}.example.com`);
+    for (const url of urls) dns.set(new URL(url).host, [PUBLIC]);
+    expect(await Promise.all(urls.map((url) => outbound.check(url)))).toEqual(urls.map((url) => ({ url })));
+  });
+
   test('of a silent name ends with the time for connecting, when sent and when saved', async () => {
     const { dns, outbound, post } = await groundedSender({ connectTimeoutMs: 200 });
     dns.set(NAME, 'silent');
