@@ -202,7 +202,7 @@ describe('a lookup', () => {
     const { dns, outbound } = await groundedSender();
     dns.set(NAME, [PUBLIC]);
     for (let i = 0; i < 10; i++) await outbound.check(url);
-    dns.set(NAME, [PUBLIC], 0, { delayMs: 3000 });
+    dns.set(NAME, [PUBLIC], 0, { delayMs: 4200 });
     expect(await outbound.check(url)).toEqual({ url });
   });
 });
