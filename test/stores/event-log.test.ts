@@ -184,6 +184,16 @@ function contract(create: () => (readOnly?: boolean) => EventLog) {
     await expect(log.append('a', NO_STREAM, [fact()])).rejects.toThrow(RevisionConflict);
   });
 
+  it('truncates thousands of streams at once', async () => {
+    const streams = range(2000).map(String);
+    for (const start of range(10)) {
+      const some = streams.slice(start * 200, (start + 1) * 200);
+      await Promise.all(some.map((stream) => log.append(stream, NO_STREAM, [blob('x'), fact()])));
+    }
+    await Promise.all(streams.map((stream) => log.truncate(stream, 1)));
+    for (const stream of ['0', '1000', '1999']) expect(await revisions(stream)).toEqual([1]);
+  });
+
   it('leaves a stream alone that is truncated before it exists', async () => {
     await log.truncate('a', 1);
     await log.append('a', NO_STREAM, [blob('x'), fact()]);

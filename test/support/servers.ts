@@ -137,7 +137,11 @@ async function launch({ program, args, env, ready, ...place }: Launch): Promise<
   const inherited = Object.entries(process.env).filter(([name]) => !/^(EVENTSTORE|KURRENTDB)_/.test(name));
   let child: ChildProcess | undefined;
   const running = () => child?.pid !== undefined && child.exitCode === null && child.signalCode === null;
-  const killOnExit = () => child?.kill('SIGKILL');
+  const removeData = () => rmSync(place.directory, { recursive: true, force: true, maxRetries: 3 });
+  const killOnExit = () => {
+    child?.kill('SIGKILL');
+    removeData();
+  };
 
   const server: Server = {
     ...place,
@@ -166,7 +170,7 @@ async function launch({ program, args, env, ready, ...place }: Launch): Promise<
     async stop() {
       await server.kill();
       process.off('exit', killOnExit);
-      rmSync(place.directory, { recursive: true, force: true });
+      removeData();
     },
   };
   process.on('exit', killOnExit);

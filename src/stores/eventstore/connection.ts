@@ -48,7 +48,7 @@ export class Connection {
     leader?: string,
   ) {
     this.route = address.route(leader);
-    this.route.catch((error: unknown) => this.fail(error as Error));
+    this.route.catch((error: unknown) => this.lose(error as Error));
   }
 
   async append(target: Target, events: Proposed[]): Promise<void> {
@@ -87,19 +87,23 @@ export class Connection {
       });
       call.on('end', stop).on('error', (error: CallError) => {
         if (query.all?.place && /invalid.?position/i.test(error.message)) end(new NoSuchPosition());
-        else if (this.calls.has(end)) this.fail(error);
+        else if (this.calls.has(end)) this.lose(error);
       });
     });
   }
 
-  fail(error: CallError): void {
+  fail(failure: LogUnavailable, leader?: string): void {
     if (this.failure) return;
-    const failure = (this.failure = error instanceof LogUnavailable ? error : explain(error, this.address.hosts));
-    this.leader = leaderNamedBy(error);
+    this.failure = failure;
+    this.leader = leader;
     for (const append of this.appends.values()) append.reject(failure);
     this.appends.clear();
     for (const end of this.calls) end(failure);
     this.route.then(({ grpc }) => grpc.close()).catch(() => undefined);
+  }
+
+  private lose(error: CallError): void {
+    this.fail(explain(error, this.address.hosts), leaderNamedBy(error));
   }
 
   private lane({ grpc, callArguments }: Route): Lane {
@@ -110,8 +114,8 @@ export class Connection {
     if (open) return open;
     const lane = grpc.makeBidiStreamRequest(...BATCH_APPEND, ...callArguments());
     lane.on('data', (reply: AppendReply) => this.settle(reply));
-    lane.on('error', (error) => this.fail(error));
-    lane.on('end', () => this.fail(new Error('The server ended the call')));
+    lane.on('error', (error) => this.lose(error));
+    lane.on('end', () => this.lose(new Error('The server ended the call')));
     this.calls.add(() => lane.cancel());
     this.lanes.push(lane);
     return lane;
@@ -122,10 +126,10 @@ export class Connection {
     const append = id && this.appends.get(id.text);
     if (!append) return;
     this.appends.delete(id.text);
-    if (success) return append.resolve();
     const reason = refusal?.detail?.type.split('.').at(-1) ?? '';
     const message = `EventStoreDB did not append to ${append.stream}: ${refusal?.message || reason}`;
-    if (reason === 'WrongExpectedVersion') append.reject(new RevisionConflict(message));
+    if (success) append.resolve();
+    else if (reason === 'WrongExpectedVersion') append.reject(new RevisionConflict(message));
     else if (reason === 'AccessDenied') append.reject(accessDenied(this.address.hosts));
     else if (/^(Maximum|BadRequest|StreamDeleted)/.test(reason)) append.reject(new Refused(message));
     else append.reject(new LogUnavailable(message));

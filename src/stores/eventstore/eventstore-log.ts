@@ -5,6 +5,9 @@ import { Namespace, propose } from './namespace.js';
 import { Server } from './server.js';
 import type { Proposed } from './wire.js';
 
+/** A connection carries about 100 calls at once. Thousands of truncations must leave room for the others. */
+const TRUNCATION_QUEUES = 16;
+
 /** The log on an EventStoreDB server or cluster, which any number of instances may share. */
 export class EventStoreLog extends EventLog {
   readonly shared = true;
@@ -13,6 +16,8 @@ export class EventStoreLog extends EventLog {
   private readonly feed: Feed;
   private readonly tail: Tail;
   private readonly cappedMarks = new Set<string>();
+  private readonly truncations: (Promise<void> | undefined)[] = [];
+  private turn = 0;
 
   constructor(url: string, { prefix }: { prefix: string }) {
     super();
@@ -58,14 +63,12 @@ export class EventStoreLog extends EventLog {
   }
 
   /** The bytes leave the disk with the server's next scavenge. */
-  async truncate(stream: string, beforeRevision: number): Promise<void> {
-    if (beforeRevision <= 0) return;
-    const name = this.names.stream(stream);
-    // The server would remove events of any kind, and those still to come.
-    const events = await this.server.read({ stream: { name, revision: 0 }, count: beforeRevision });
-    const kept = events.findIndex((event) => this.names.inFeed(event) || event.revision.toNumber() >= beforeRevision);
-    const lastBlob = (kept < 0 ? events : events.slice(0, kept)).at(-1);
-    if (lastBlob) await this.configure(name, { $tb: lastBlob.revision.toNumber() + 1 });
+  truncate(stream: string, beforeRevision: number): Promise<void> {
+    const queue = this.turn++ % TRUNCATION_QUEUES;
+    // A failure passes down its queue, so that in an outage nobody waits for the deadlines of all who came before.
+    const done = (this.truncations[queue] ?? Promise.resolve()).then(() => this.removeBlobs(stream, beforeRevision));
+    done.catch(() => (this.truncations[queue] = undefined));
+    return (this.truncations[queue] = done);
   }
 
   async readMark(name: string): Promise<Position> {
@@ -92,6 +95,16 @@ export class EventStoreLog extends EventLog {
     const proposed = [...notes, ...events.map((event) => this.names.encode(event))];
     await this.feed.begin();
     await this.server.append(revision === NO_STREAM ? { stream, absent: {} } : { stream, revision }, proposed);
+  }
+
+  private async removeBlobs(stream: string, beforeRevision: number): Promise<void> {
+    if (beforeRevision <= 0) return;
+    const name = this.names.stream(stream);
+    // The server would remove events of any kind, and those still to come.
+    const events = await this.server.read({ stream: { name, revision: 0 }, count: beforeRevision });
+    const kept = events.findIndex((event) => this.names.inFeed(event) || event.revision.toNumber() >= beforeRevision);
+    const lastBlob = (kept < 0 ? events : events.slice(0, kept)).at(-1);
+    if (lastBlob) await this.configure(name, { $tb: lastBlob.revision.toNumber() + 1 });
   }
 
   private configure(stream: { text: string }, metadata: object): Promise<void> {

@@ -12,8 +12,8 @@ export const codeOf = (error: unknown): unknown => (error as { code?: unknown })
 /** A database that is connected on first use, and whose failures are the port's. */
 export class MongoDatabase {
   private readonly client: MongoClient;
-  private readonly db: Db;
-  private connected?: Promise<unknown>;
+  private readonly name: string | undefined;
+  private connected?: Promise<Db>;
 
   constructor(url: string) {
     try {
@@ -25,20 +25,18 @@ export class MongoDatabase {
         connectTimeoutMS: 3000,
         heartbeatFrequencyMS: 2000,
         readPreference: 'primary',
-        // Otherwise a crash or an election could lose rows, and the next server accept the checkpoint that follows them.
-        writeConcern: { w: 'majority', journal: true },
       });
     } catch (error) {
       // Some of the driver's messages quote the URL, so neither they nor the error itself may travel on.
       const reason = (error as Error).message.replace(/mongodb(\+srv)?:\/\/\S*@.*/s, 'the URL');
       throw new Error(`The MongoDB URL cannot be used: ${reason}`);
     }
-    this.db = this.client.db(/^[^/]*\/\/[^/?]*\/[^?]/.test(url.trim()) ? undefined : 'linkharbor');
+    this.name = /^[^/]*\/\/[^/?]*\/[^?]/.test(url.trim()) ? undefined : 'linkharbor';
   }
 
   async run<T>(work: (db: Db) => Promise<T>): Promise<T> {
     try {
-      const done = this.connect().then(() => work(this.db));
+      const done = this.connect().then(work);
       return await within(DEADLINE_MS, done, () => new ViewsUnavailable('MongoDB did not answer in time'));
     } catch (cause) {
       if (cause instanceof ViewsUnavailable) throw cause;
@@ -50,18 +48,32 @@ export class MongoDatabase {
   }
 
   async close(): Promise<void> {
+    const connecting = this.connected;
     this.connected = Promise.reject(new ViewsUnavailable('The views are closed'));
     this.connected.catch(() => undefined);
+    // A connection that came about after the close would keep the process alive.
+    await connecting?.catch(() => undefined);
     await this.client.close();
   }
 
   /** The driver mends a connection that it once had, but gives up for good on a first one that it made by itself. */
-  private connect(): Promise<unknown> {
+  private connect(): Promise<Db> {
     if (this.connected) return this.connected;
-    const connected = this.client.connect();
+    const connected = this.open();
     connected.catch(() => {
       if (this.connected === connected) this.connected = undefined;
     });
     return (this.connected = connected);
+  }
+
+  /**
+   * Rows must outlast a crash or an election, or the next server would accept the checkpoint that follows them.
+   * A standalone server that is asked for a majority answers before its journal is synced, so it is asked for less.
+   */
+  private async open(): Promise<Db> {
+    await this.client.connect();
+    const hello = await this.client.db('admin').command({ hello: 1 });
+    const standalone = !hello.setName && hello.msg !== 'isdbgrid';
+    return this.client.db(this.name, { writeConcern: { w: standalone ? 1 : 'majority', journal: true } });
   }
 }

@@ -39,13 +39,13 @@ export class LogTables {
   private readonly sql;
 
   constructor(db: Connection) {
-    const rows = <Params extends unknown[]>(rest: string) =>
-      db.prepare<Params, AppendRow>(`SELECT position, stream, revision, events FROM appends ${rest}`).raw();
+    const rows = (rest: string) =>
+      db.prepare<unknown[], AppendRow>(`SELECT position, stream, revision, events FROM appends ${rest}`).raw();
     this.blobs = new BlobSlots(db);
     this.sql = {
-      after: rows<[Position]>('WHERE position > ? ORDER BY position'),
-      backwards: rows<[]>('ORDER BY position DESC'),
-      stream: rows<[string, number]>('WHERE stream = ? AND revision >= ? ORDER BY revision'),
+      after: rows('WHERE position > ? ORDER BY position'),
+      backwards: rows('ORDER BY position DESC'),
+      stream: rows('WHERE stream = ? AND revision >= ? ORDER BY revision'),
       end: db.prepare<[], Position | null>('SELECT max(position) FROM appends').pluck(),
       revision: db.prepare<[string], number | null>('SELECT max(revision) FROM appends WHERE stream = ?').pluck(),
       insert: db.prepare<AppendRow>('INSERT INTO appends VALUES (?, ?, ?, ?)'),

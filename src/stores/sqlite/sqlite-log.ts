@@ -67,10 +67,11 @@ export class SqliteLog extends EventLog {
 
   async *replay(after: Position): AsyncIterable<Stored[]> {
     const head = await this.head();
-    for (let position = after; position < head; await nextTurn()) {
+    for (let position = after; position < head;) {
       const page = await this.run(() => this.tables.page(position, head));
       position = page.at(-1)?.position ?? head;
       yield page;
+      await nextTurn();
     }
   }
 
