@@ -20,6 +20,8 @@ export interface Origin {
   workspace: string | null;
 }
 
+export type WorkspaceOrigin = Origin & { workspace: string };
+
 export interface Meta extends Origin {
   /** Milliseconds since 1970. Never decreases within a stream. */
   at: number;
