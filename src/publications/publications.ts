@@ -1,0 +1,44 @@
+import { Injectable } from '@nestjs/common';
+import { LRUCache } from 'lru-cache';
+import { CommandRunner, type Outcome } from '../log/command-runner.js';
+import type { Decision, Snapshot } from '../log/decider.js';
+import { EventLog, type Origin } from '../log/event-log.js';
+import { eventIdOf, publicationStream } from './ids.js';
+import type { PublicationEvent } from './publication-events.js';
+import { hasPending, type Publication, publicationDecider } from './publication.js';
+
+const MEMORY_BYTES = 32 * 1024 * 1024;
+const BYTES_PER_CHAIN = 1024;
+
+/** The published events' streams, each found by the event's id or by that of any of its deliveries. */
+@Injectable()
+export class Publications {
+  private readonly runner: CommandRunner<Publication, PublicationEvent>;
+
+  constructor(log: EventLog) {
+    // Only events with deliveries under way are kept. What does not fit waits on disk.
+    const busy = new LRUCache<string, Snapshot<Publication>>({
+      max: 20_000,
+      maxSize: MEMORY_BYTES,
+      sizeCalculation: ({ state }) => (state.sealedPayload?.length ?? 0) + state.chains.length * BYTES_PER_CHAIN,
+    });
+    this.runner = new CommandRunner(log, publicationDecider, {
+      recall: (stream) => busy.get(stream),
+      remember: (stream, snapshot) => (hasPending(snapshot.state) ? busy.set(stream, snapshot) : busy.delete(stream)),
+      forget: (stream) => busy.delete(stream),
+    });
+  }
+
+  async get(id: string): Promise<Publication> {
+    return (await this.runner.read(publicationStream(eventIdOf(id)))).state;
+  }
+
+  change(
+    id: string,
+    origin: Origin,
+    decide: Decision<Publication, PublicationEvent>,
+    likelyNew = false,
+  ): Promise<Outcome<Publication, PublicationEvent>> {
+    return this.runner.run(publicationStream(eventIdOf(id)), origin, decide, likelyNew);
+  }
+}
