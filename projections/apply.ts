@@ -1,0 +1,44 @@
+import type { Position, Stored } from '../src/log/event-log.js';
+import type { Views } from '../src/views/view-store.js';
+import { PROJECTIONS } from './all.js';
+import type { Change, ViewTable } from './projection.js';
+
+const NO_KEYS = {};
+
+/** Tells an event from whatever a restored log may hold at the same position. */
+export const fingerprint = ({ stream, revision, meta }: Stored) => `${stream}@${revision}@${meta.at}`;
+
+/**
+ * Writes the rows for a batch of events that follows `from`, each row once, and then moves the checkpoint.
+ * False means that someone else has moved it. The rows do no harm then, since no row goes back to an older position.
+ */
+export async function applyBatch(views: Views, from: Position, events: readonly Stored[]): Promise<boolean> {
+  const last = events.at(-1);
+  if (!last) return true;
+  const byTable = new Map<ViewTable, Change[]>();
+  for (const projection of PROJECTIONS) {
+    for (const change of projection.project(events)) {
+      const changes = byTable.get(change.table);
+      if (changes) changes.push(change);
+      else byTable.set(change.table, [change]);
+    }
+  }
+  await Promise.all([...byTable].map(([table, changes]) => write(views, table, changes)));
+  return views.advance(from, { position: last.position, event: fingerprint(last) });
+}
+
+async function write(views: Views, table: ViewTable, changes: Change[]): Promise<void> {
+  const amended = [...new Set(changes.filter((change) => change.amend).map((change) => change.id))];
+  const stored = amended.length > 0 ? await views.get(table, amended) : [];
+  const rows = new Map<string, { position: Position; data: unknown }>(stored.map((row) => [row.id, row]));
+  for (const change of changes) {
+    const row = rows.get(change.id);
+    if (row && row.position >= change.position) continue;
+    const data = change.amend ? change.amend(row?.data) : change.data;
+    if (data !== undefined) rows.set(change.id, { position: change.position, data });
+  }
+  await views.put(
+    table,
+    Array.from(rows, ([id, { position, data }]) => ({ id, position, data, keys: table.keys?.(data) ?? NO_KEYS })),
+  );
+}
