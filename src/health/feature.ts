@@ -1,0 +1,4 @@
+import type { Feature } from '../basics/feature.js';
+import { HealthController } from './health.controller.js';
+
+export const health: Feature = { controllers: [HealthController] };

@@ -1,0 +1,3 @@
+import type { Feature } from '../basics/feature.js';
+
+export const metrics: Feature = {};

@@ -1,0 +1,120 @@
+import { Inject } from '@nestjs/common';
+import { Command, CommandHandler, type ICommandHandler } from '@nestjs/cqrs';
+import { LIMITS } from '../basics/limits.js';
+import { invalidField, Refusal } from '../basics/refusal.js';
+import { Catalog } from '../catalog/catalog.js';
+import { Endpoints } from '../dispatch/endpoints.js';
+import { Keyring } from '../keys/keyring.js';
+import type { WorkspaceOrigin } from '../log/event-log.js';
+import { keyedEventId, randomEventId } from '../publications/ids.js';
+import { PayloadVault } from '../publications/payload-vault.js';
+import type { Publication } from '../publications/publication.js';
+import { Publications } from '../publications/publications.js';
+import { SETTINGS, type Settings } from '../settings/settings.js';
+import { activeWebhooks, existingWebhooks, requireOpen, type Workspace } from '../workspaces/workspace.js';
+import { Workspaces } from '../workspaces/workspaces.js';
+import type { DataText } from './data-text.js';
+import { Intake } from './intake.js';
+import { Publisher } from './publisher.js';
+
+export const UNSENT_REASONS = ['unknown_workspace', 'no_webhooks', 'no_active_webhooks', 'not_subscribed'] as const;
+
+export interface Accepted {
+  id: string | null;
+  deliveries: number;
+  reason?: (typeof UNSENT_REASONS)[number];
+}
+
+export class PublishEvent extends Command<Accepted> {
+  constructor(
+    readonly origin: WorkspaceOrigin,
+    readonly event: string,
+    /** Only for checking. What is stored and sent is `source`. */
+    readonly data: unknown,
+    readonly source: DataText,
+    readonly idempotencyKey: string | undefined,
+  ) {
+    super();
+  }
+}
+
+@CommandHandler(PublishEvent)
+export class PublishEventHandler implements ICommandHandler<PublishEvent> {
+  private readonly idKey: Buffer;
+
+  constructor(
+    private readonly workspaces: Workspaces,
+    private readonly publications: Publications,
+    private readonly publisher: Publisher,
+    private readonly endpoints: Endpoints,
+    private readonly intake: Intake,
+    private readonly catalog: Catalog,
+    private readonly vault: PayloadVault,
+    keyring: Keyring,
+    @Inject(SETTINGS) private readonly settings: Settings,
+  ) {
+    this.idKey = keyring.derive('event ids');
+  }
+
+  async execute(command: PublishEvent): Promise<Accepted> {
+    const { origin, idempotencyKey: key } = command;
+    const workspace = await this.workspaces.get(origin.workspace);
+    requireOpen(workspace);
+    const id = key === undefined ? randomEventId() : keyedEventId(this.idKey, origin.workspace, key);
+    const payload = Buffer.from(command.source.text);
+
+    const verdict = this.judge(command, workspace, payload);
+    if (verdict instanceof Refusal || 'reason' in verdict) {
+      // A repeat gets its first answer, whatever has changed since. Otherwise the append itself finds the repeat.
+      const earlier = key === undefined ? undefined : await this.publications.get(id);
+      if (earlier?.published) return this.answerRepeat(id, earlier, command, payload);
+      if (verdict instanceof Refusal) throw verdict;
+      return { id: null, deliveries: 0, reason: verdict.reason };
+    }
+
+    this.intake.enter(payload.length);
+    try {
+      const { state, repeated } = await this.publisher.publish(origin, { id, ...verdict, payload, urgent: false });
+      return repeated ? this.answerRepeat(id, state, command, payload) : { id, deliveries: state.chains.length };
+    } finally {
+      this.intake.leave(payload.length);
+    }
+  }
+
+  private judge({ origin, event: name, data, source }: PublishEvent, workspace: Workspace, payload: Buffer) {
+    const limit = this.settings.MAX_PAYLOAD_BYTES;
+    if (payload.length > limit) {
+      return new Refusal(413, 'payload_too_large', `data is larger than ${limit} bytes.`, { limit });
+    }
+    if (source.depth > LIMITS.nestingDepth) {
+      return invalidField('data', 'nested_too_deeply', `nests deeper than ${LIMITS.nestingDepth} levels.`);
+    }
+    const event = this.catalog.spell(name);
+    const invalid = this.catalog.typeRefusal(event, 'event') ?? this.catalog.dataRefusal(event, data);
+    if (invalid) return invalid;
+
+    const subscribers = activeWebhooks(workspace).filter(({ config }) => config.events.includes(event));
+    if (subscribers.length === 0) return { reason: whyUnsent(workspace) };
+    const endpoints = subscribers.map((webhook) => this.endpoints.of(webhook));
+    return this.intake.refusal(origin.workspace) ?? { event, endpoints };
+  }
+
+  private answerRepeat(id: string, earlier: Publication, { event }: PublishEvent, payload: Buffer): Accepted {
+    const { sealedPayload, published, chains } = earlier;
+    const same =
+      !sealedPayload ||
+      (published?.event === this.catalog.spell(event) && this.vault.open(id, sealedPayload).bytes.equals(payload));
+    if (same) return { id, deliveries: chains.length };
+    throw new Refusal(
+      409,
+      'idempotency_conflict',
+      'This idempotency key has been used for another event or other data.',
+    );
+  }
+}
+
+function whyUnsent(workspace: Workspace): NonNullable<Accepted['reason']> {
+  if (!workspace.terms) return 'unknown_workspace';
+  if (existingWebhooks(workspace).length === 0) return 'no_webhooks';
+  return activeWebhooks(workspace).length === 0 ? 'no_active_webhooks' : 'not_subscribed';
+}
