@@ -45,6 +45,8 @@ export class Connection {
 
   constructor(
     private readonly address: Address,
+    /** The server takes the appends of one call in the order in which they were sent. */
+    private readonly ordered: boolean,
     leader?: string,
   ) {
     this.route = address.route(leader);
@@ -107,10 +109,9 @@ export class Connection {
   }
 
   private lane({ grpc, callArguments }: Route): Lane {
+    const most = this.ordered ? 1 : MAX_LANES;
     const open =
-      this.lanes.length < MAX_LANES
-        ? this.lanes.find((lane) => lane.writableLength === 0)
-        : this.lanes[this.turn++ % MAX_LANES];
+      this.lanes.length < most ? this.lanes.find((lane) => lane.writableLength === 0) : this.lanes[this.turn++ % most];
     if (open) return open;
     const lane = grpc.makeBidiStreamRequest(...BATCH_APPEND, ...callArguments());
     lane.on('data', (reply: AppendReply) => this.settle(reply));

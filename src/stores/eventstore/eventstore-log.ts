@@ -19,10 +19,11 @@ export class EventStoreLog extends EventLog {
   private readonly truncations: (Promise<void> | undefined)[] = [];
   private turn = 0;
 
-  constructor(url: string, { prefix }: { prefix: string }) {
+  /** With `ordered`, appends that overlap are written in the order of the calls, as long as none of them fails. */
+  constructor(url: string, { prefix, ordered = false }: { prefix: string; ordered?: boolean }) {
     super();
     this.names = new Namespace(prefix);
-    this.server = new Server(url);
+    this.server = new Server(url, ordered);
     this.feed = new Feed(this.server, this.names);
     this.tail = new Tail({
       replay: (after) => this.feed.replay(after),

@@ -19,6 +19,7 @@ const at = (position: Position): Query['all'] =>
 export class Feed {
   private origin?: Position;
   private known?: Extent;
+  private everFound = false;
   private searching?: Promise<void>;
   private beginning?: Promise<void>;
 
@@ -130,9 +131,12 @@ export class Feed {
       throw error;
     });
     const end = last?.position.toNumber() ?? START;
-    if (last && this.names.inFeed(last)) return (this.known = { head: end, end });
+    if (last && this.names.inFeed(last)) this.known = { head: end, end };
     const late = () => new LogUnavailable('EventStoreDB is still searching for the last event of this log');
-    return within(DEADLINE_MS, this.extentUpTo(end), late);
+    // A process cannot start without its first answer, so that search lasts as long as the server responds.
+    const extent = await (this.everFound ? within(DEADLINE_MS, this.extentUpTo(end), late) : this.extentUpTo(end));
+    this.everFound = true;
+    return extent;
   }
 
   /** A search outlives the call that began it, so that even a long one ends. */

@@ -21,7 +21,10 @@ export class Server {
   /** Whether the last call used up its time. Until one succeeds, calls then fail at the first fault. */
   private down = false;
 
-  constructor(url: string) {
+  constructor(
+    url: string,
+    private readonly ordered: boolean,
+  ) {
     askForPlainReplies();
     this.address = new Address(url);
   }
@@ -59,7 +62,7 @@ export class Server {
   private connect(): Connection {
     if (this.closed) throw new Refused('The log is closed');
     if (!this.connection || this.connection.failure) {
-      this.connection = new Connection(this.address, this.connection?.leader);
+      this.connection = new Connection(this.address, this.ordered, this.connection?.leader);
     }
     return this.connection;
   }
