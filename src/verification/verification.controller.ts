@@ -7,6 +7,7 @@ import { type Call, H, Input, type Reply, Route, route } from '../http/route.js'
 import { headerNames, signatureFault, TOLERANCE_SECONDS } from '../signing/signature.js';
 import { requireWebhook } from '../workspaces/workspace.js';
 import { Workspaces } from '../workspaces/workspaces.js';
+import { LANGUAGES, snippetsFor } from './snippets.js';
 
 const getKit = route({
   name: 'getVerificationKit',
@@ -27,6 +28,7 @@ const getKit = route({
       message_format: z.string(),
       signature_format: z.string(),
       tolerance_seconds: z.int(),
+      snippets: z.record(z.enum(LANGUAGES), z.string()).meta({ description: 'Code that checks a delivery.' }),
     })
     .meta({ id: 'VerificationKit' }),
 });
@@ -65,6 +67,7 @@ export class VerificationController {
       message_format: 'timestamp.delivery_id.body',
       signature_format: 'sha256=<hex>',
       tolerance_seconds: TOLERANCE_SECONDS,
+      snippets: snippetsFor(this.catalog.brand),
     };
   }
 
