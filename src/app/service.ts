@@ -1,3 +1,4 @@
+import type { SecureContext } from 'node:tls';
 import { pino } from 'pino';
 import { OperatorError } from '../basics/operator-error.js';
 import { loadCatalog } from '../catalog/catalog-file.js';
@@ -19,8 +20,8 @@ export interface Service {
   stop(): Promise<void>;
 }
 
-/** The composition root of `serve`. */
-export async function startService(given: GivenSettings): Promise<Service> {
+/** The composition root of `serve`. `secureContext` is for `demo`, whose authority is made after Node has started. */
+export async function startService(given: GivenSettings, secureContext?: SecureContext): Promise<Service> {
   const closers: (() => unknown)[] = [];
   const closeAll = async () => {
     for (const close of closers.splice(0).reverse()) await close();
@@ -47,13 +48,16 @@ export async function startService(given: GivenSettings): Promise<Service> {
     const keyring = await openKeyring(log, settings.MASTER_KEY);
     const generations = new Generations(opened(await openViewStore(settings)), log, keyring.logId);
     const outbound = opened(
-      new GuardedOutbound({
-        allowedPrivateNetworks: settings.ALLOWED_PRIVATE_NETWORKS,
-        dnsServers: settings.DNS_SERVERS,
-        proxyUrl: settings.OUTBOUND_PROXY,
-        connectTimeoutMs: settings.CONNECT_TIMEOUT_MS,
-        responseTimeoutMs: settings.RESPONSE_TIMEOUT_MS,
-      }),
+      new GuardedOutbound(
+        {
+          allowedPrivateNetworks: settings.ALLOWED_PRIVATE_NETWORKS,
+          dnsServers: settings.DNS_SERVERS,
+          proxyUrl: settings.OUTBOUND_PROXY,
+          connectTimeoutMs: settings.CONNECT_TIMEOUT_MS,
+          responseTimeoutMs: settings.RESPONSE_TIMEOUT_MS,
+        },
+        { secureContext },
+      ),
     );
     const logger = pino({
       level: settings.LOG_LEVEL,
