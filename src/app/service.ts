@@ -4,6 +4,7 @@ import { OperatorError } from '../basics/operator-error.js';
 import { loadCatalog } from '../catalog/catalog-file.js';
 import { hasKeyring, openKeyring } from '../keys/open-keyring.js';
 import type { EventLog } from '../log/event-log.js';
+import { refuseLeftOriginal, refuseUnfinishedCopy } from '../migration/markers.js';
 import { GuardedOutbound } from '../outbound/guarded-outbound.js';
 import { credentialsFile, findCredentials, generateCredential } from '../settings/credentials.js';
 import { type GivenSettings, localUrl, type Settings } from '../settings/settings.js';
@@ -36,8 +37,10 @@ export async function startService(given: GivenSettings, secureContext?: SecureC
   try {
     const catalog = loadCatalog(given.CATALOG_FILE);
     closers.push(await claimDataDirectory(given));
+    if (!given.EVENTSTORE_URL) refuseLeftOriginal(given.DATA_DIR);
     const port = await listener.listen(given.HOST, given.PORT);
     const log = opened(await openLog(given));
+    await refuseUnfinishedCopy(log);
     const { firstStart, ...credentials } = await settleCredentials(given, log);
     const settings = {
       ...given,

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { OperatorError } from '../basics/operator-error.js';
 import { readKeyring } from '../keys/open-keyring.js';
 import type { EventLog } from '../log/event-log.js';
+import { refuseUnfinishedCopy } from '../migration/markers.js';
 import { findCredentials } from '../settings/credentials.js';
 import type { GivenSettings } from '../settings/settings.js';
 import { Generations } from '../views/generations.js';
@@ -32,11 +33,11 @@ export async function claimDataDirectory({
   });
 }
 
-export async function openLog(settings: GivenSettings, { readOnly = false } = {}): Promise<EventLog> {
+export async function openLog(settings: GivenSettings, { readOnly = false, ordered = false } = {}): Promise<EventLog> {
   if (settings.EVENTSTORE_URL) {
     const { EventStoreLog } = await import('../stores/eventstore/eventstore-log.js');
     const { EVENTSTORE_URL: url, EVENTSTORE_PREFIX: prefix } = settings;
-    return blaming('EVENTSTORE_URL', () => new EventStoreLog(url, { prefix }));
+    return blaming('EVENTSTORE_URL', () => new EventStoreLog(url, { prefix, ordered }));
   }
   const file = join(settings.DATA_DIR, 'log.sqlite');
   if (readOnly && !existsSync(file)) {
@@ -59,6 +60,7 @@ export async function openViewStore({ MONGODB_URL, DATA_DIR }: GivenSettings): P
 export async function openStoresBeside(settings: GivenSettings) {
   const log = await openLog(settings, { readOnly: true });
   try {
+    await refuseUnfinishedCopy(log);
     const keyring = await readKeyring(log, findCredentials(settings).MASTER_KEY ?? []);
     const store = await openViewStore(settings);
     const close = () => Promise.all([log.close(), store.close()]);

@@ -13,10 +13,10 @@ export function readEnvFile(file: string): Environment {
 }
 
 /** The settings of this process: its environment, and beneath that a `.env` file in the working directory. */
-export function loadSettings(): GivenSettings {
+export function loadSettings(overrides: Environment = {}): GivenSettings {
   const file = readEnvFile('.env');
   if (file.NODE_EXTRA_CA_CERTS && !process.env.NODE_EXTRA_CA_CERTS) {
     throw new OperatorError('NODE_EXTRA_CA_CERTS has no effect in .env, since Node reads it first. Export it instead.');
   }
-  return parseSettings({ ...file, ...process.env });
+  return parseSettings({ ...file, ...process.env, ...overrides });
 }
