@@ -27,8 +27,8 @@ export class ClaimDeliveryHandler implements ICommandHandler<ClaimDelivery> {
   }
 }
 
-/** False if the result came too late: the delivery has a newer claim, or a result already. */
-export class RecordResult extends Command<boolean> {
+/** Gives the milliseconds since the delivery was created, unless it has a newer claim, or a result already. */
+export class RecordResult extends Command<number | undefined> {
   constructor(
     readonly job: Job,
     readonly claim: number,
@@ -46,6 +46,7 @@ export class RecordResultHandler implements ICommandHandler<RecordResult> {
     const { events } = await this.publications.change(id, serviceOrigin(workspace), (publication, now) =>
       record(publication, { id, claim, report }, now),
     );
-    return events.length > 0;
+    const [result] = events;
+    return result && 'created_at' in result.data ? result.meta.at - result.data.created_at : undefined;
   }
 }

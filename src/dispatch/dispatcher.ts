@@ -21,7 +21,7 @@ const OUTAGE_RETRY_MS = 500;
 
 interface Happenings {
   /** This instance has recorded a result. */
-  recorded: [job: Job, report: Report];
+  recorded: [job: Job, report: Report, latencyMs: number];
 }
 
 /** Takes each delivery along the one path: look up, claim, guard, sign, send, record. */
@@ -156,13 +156,14 @@ export class Dispatcher extends EventEmitter<Happenings> {
   }
 
   private async record(job: Job, claim: number, report: Report): Promise<void> {
-    if (!(await this.despiteOutages(() => this.commands.execute(new RecordResult(job, claim, report))))) return;
+    const latencyMs = await this.despiteOutages(() => this.commands.execute(new RecordResult(job, claim, report)));
+    if (latencyMs === undefined) return;
     const { id: delivery, workspace, webhookId: webhook } = job;
     const { http_status, duration_ms, error } = report;
     if (error) this.logger.info({ delivery, workspace, webhook, http_status, duration_ms, error }, 'delivery failed');
     else this.logger.debug({ delivery, workspace, webhook, http_status, duration_ms }, 'delivery succeeded');
     this.waiters.get(delivery)?.();
-    this.emit('recorded', job, report);
+    this.emit('recorded', job, report, latencyMs);
   }
 
   private async despiteOutages<T>(action: () => Promise<T>): Promise<T> {
