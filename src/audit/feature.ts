@@ -1,3 +1,11 @@
 import type { Feature } from '../basics/feature.js';
+import { AuditController } from './audit.controller.js';
+import { ExplainChainHandler } from './explain-chain.js';
+import { GetPastWorkspaceHandler } from './get-past-workspace.js';
+import { ListHistoryHandler } from './list-history.js';
+import { Redactor } from './redactor.js';
 
-export const audit: Feature = {};
+export const audit: Feature = {
+  controllers: [AuditController],
+  providers: [Redactor, ListHistoryHandler, GetPastWorkspaceHandler, ExplainChainHandler],
+};
