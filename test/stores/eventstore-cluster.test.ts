@@ -1,77 +1,27 @@
-import { execFileSync } from 'node:child_process';
-import { mkdirSync, mkdtempSync, readFileSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
-import { Agent, request } from 'undici';
 import { NO_STREAM, START } from '../../src/log/event-log.js';
 import { EventStoreLog } from '../../src/stores/eventstore/eventstore-log.js';
-import { findEventStore, freePort, freshPrefix, type Server, startEventStore } from '../support/servers.js';
-import { closing, collect, describeIf, eventually, fact, follower, mayStart, range } from './support.js';
-
-function issueCertificates(directory: string) {
-  const create = (command: string) =>
-    execFileSync('openssl', `req -x509 -newkey rsa:2048 -nodes -days 2 ${command}`.split(' '), {
-      cwd: directory,
-      stdio: 'pipe',
-    });
-  mkdirSync(join(directory, 'ca'));
-  create('-subj /CN=authority -keyout ca.key -out ca/ca.crt');
-  create(
-    '-subj /CN=node -keyout node.key -out node.crt -CA ca/ca.crt -CAkey ca.key -addext basicConstraints=CA:FALSE ' +
-      '-addext subjectAltName=IP:127.0.0.1 -addext extendedKeyUsage=serverAuth,clientAuth ' +
-      '-addext keyUsage=digitalSignature,keyEncipherment',
-  );
-  const [certificateFile, keyFile, caDirectory, caFile] = ['node.crt', 'node.key', 'ca', 'ca/ca.crt'].map((name) =>
-    join(directory, name),
-  );
-  return { certificateFile, keyFile, caDirectory, caFile };
-}
+import { type Cluster, startCluster } from '../support/cluster.js';
+import { findEventStore, freshPrefix } from '../support/servers.js';
+import { closing, collect, describeIf, eventually, fact, follower, mayStart } from './support.js';
 
 describeIf(mayStart(findEventStore()))('The log on a secured cluster of three', () => {
-  let directory: string;
-  let caFile: string;
+  let cluster: Cluster;
   let all: string;
-  const nodes: Server[] = [];
   const host = (port: number) => `127.0.0.1:${port}`;
   const url = (hosts: string, user = 'admin:changeit@', scheme = 'esdb') =>
-    `${scheme}://${user}${hosts}?tlsCAFile=${caFile}`;
+    `${scheme}://${user}${hosts}?tlsCAFile=${cluster.caFile}`;
   const open = (address: string, prefix = freshPrefix()) => closing(new EventStoreLog(address, { prefix }));
 
-  const nodeThatIs = (state: string) =>
-    eventually(async () => {
-      const dispatcher = closing(new Agent({ connect: { ca: readFileSync(caFile) } }));
-      const states = nodes.map(async (node) => {
-        const reply = await request(`https://${host(node.port)}/info`, { dispatcher });
-        expect(((await reply.body.json()) as any).state).toBe(state);
-        return node;
-      });
-      return Promise.any(states);
-    });
-
   beforeAll(async () => {
-    directory = mkdtempSync(join(tmpdir(), 'linkharbor-certificates-'));
-    const tls = issueCertificates(directory);
-    const ports = await Promise.all(range(6).map(freePort));
-    const hosts = ports.slice(0, 3).map(host);
-    [caFile, all] = [tls.caFile, hosts.join()];
-    const start = async (n: number) => {
-      const seeds = hosts.toSpliced(n, 1).join();
-      const args = `--cluster-size 3 --discover-via-dns=false --gossip-seed ${seeds} --replication-port ${ports[n + 3]}`;
-      nodes.push(await startEventStore({ tls, port: ports[n], args: args.split(' ') }));
-    };
-    await Promise.all(range(3).map(start));
-    const log = new EventStoreLog(url(all), { prefix: freshPrefix() });
-    await eventually(() => log.head()).finally(() => log.close());
+    cluster = await startCluster(3);
+    all = cluster.hosts;
   }, 180_000);
 
-  afterAll(async () => {
-    await Promise.all(nodes.map((node) => node.stop()));
-    rmSync(directory, { recursive: true });
-  });
+  afterAll(() => cluster?.close());
 
   it('reaches the leader by a list of nodes, by discovery, and through a follower', async () => {
     const prefix = freshPrefix();
-    const other = host((await nodeThatIs('follower')).port);
+    const other = host((await cluster.nodeThatIs('follower')).port);
     const urls = [
       url(all),
       url(other, 'admin:chang%65it@', 'kurrentdb+discover'),
@@ -95,7 +45,7 @@ describeIf(mayStart(findEventStore()))('The log on a secured cluster of three', 
   });
 
   it('says that the certificate is not trusted', async () => {
-    for (const hosts of [all, host(nodes[0].port)]) {
+    for (const hosts of [all, host(cluster.nodes[0].port)]) {
       await expect(open(`esdb://admin:changeit@${hosts}`).head()).rejects.toThrow(/certificate .* is not trusted/);
     }
   });
@@ -107,7 +57,7 @@ describeIf(mayStart(findEventStore()))('The log on a secured cluster of three', 
       const reader = follower(log, START);
       await eventually(() => log.append('before', NO_STREAM, [fact()]));
       await reader.has(1);
-      const leader = await nodeThatIs('leader');
+      const leader = await cluster.nodeThatIs('leader');
       await leader.kill(signal);
       let tries = 0;
       await eventually(() => log.append(`after-${tries++}`, NO_STREAM, [fact()]));
