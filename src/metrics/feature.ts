@@ -1,3 +1,5 @@
 import type { Feature } from '../basics/feature.js';
+import { MetricsController } from './metrics.controller.js';
+import { Metrics } from './metrics.js';
 
-export const metrics: Feature = {};
+export const metrics: Feature = { controllers: [MetricsController], providers: [Metrics] };
