@@ -4,6 +4,7 @@ import { NestFactory } from '@nestjs/core';
 import { ExpressAdapter } from '@nestjs/platform-express';
 import express from 'express';
 import helmet from 'helmet';
+import { dashboardPages } from '../dashboard/dashboard-pages.js';
 import { apiDocs } from '../http/api-docs.js';
 import { openApiDocument } from '../http/openapi.js';
 import { PublishShortcut } from '../publishing/publish-shortcut.js';
@@ -33,10 +34,12 @@ const securityHeaders = helmet({
 /** Builds the Nest application, starts its background work, and gives the function that serves requests. */
 export async function startApplication(foundation: Foundation, onClose: (close: () => Promise<void>) => void) {
   const { PUBLIC_URL } = foundation.settings;
+  const base = new URL(PUBLIC_URL).pathname.replace(/\/$/, '');
   const web = express().disable('etag').set('query parser', false);
   web.use(
     securityHeaders,
     apiDocs(() => openApiDocument(CONTROLLERS, PUBLIC_URL)),
+    dashboardPages(base),
   );
 
   const options: NestApplicationOptions = { bodyParser: false, logger: false, abortOnError: false };
@@ -45,10 +48,9 @@ export async function startApplication(foundation: Foundation, onClose: (close: 
   onClose(() => app.close());
 
   const shortcut = app.get(PublishShortcut);
-  // A proxy may pass PUBLIC_URL's path on or cut it off.
-  const base = new URL(PUBLIC_URL).pathname.replace(/\/$/, '');
   const handler: RequestListener = (request, response) => {
     const url = request.url ?? '';
+    // A proxy may pass PUBLIC_URL's path on or cut it off.
     if (base && `${url}/`.startsWith(`${base}/`)) request.url = url.slice(base.length) || '/';
     if (!shortcut.take(request, response)) web(request, response);
   };

@@ -1,0 +1,9 @@
+import type { Schemas } from '../api/client';
+import type { Tone } from '../ui/states';
+
+export const asText = (value: unknown) => (typeof value === 'string' ? value : JSON.stringify(value));
+
+export const maskedUrl = ({ origin, digest }: Schemas['MaskedUrl']) => `${origin}/… (${digest})`;
+
+export const toneOf = (type: string): Tone =>
+  /Failed$|^DeadLettered$/.test(type) ? 'bad' : type.endsWith('Succeeded') ? 'good' : 'plain';

@@ -1,0 +1,67 @@
+import { Check, Copy, LoaderCircle, type LucideIcon } from 'lucide-react';
+import { type ComponentProps, useEffect, useState } from 'react';
+import { useTranslation } from 'react-i18next';
+
+interface Props extends ComponentProps<'button'> {
+  busy?: boolean;
+}
+
+/** A busy button ignores clicks but is not disabled, which would take the keyboard's focus from it. */
+export function Button({ busy = false, className = '', onClick, children, ...rest }: Props) {
+  return (
+    <button
+      type="button"
+      className={`button ${className}`}
+      aria-disabled={busy || undefined}
+      onClick={busy ? (event) => event.preventDefault() : onClick}
+      {...rest}
+    >
+      {busy && <LoaderCircle className="spin" />}
+      {children}
+    </button>
+  );
+}
+
+export function IconButton({ icon: Icon, label, ...rest }: Props & { icon: LucideIcon; label: string }) {
+  return (
+    <Button className="ghost icon" aria-label={label} title={label} {...rest}>
+      {!rest.busy && <Icon />}
+    </Button>
+  );
+}
+
+/** `navigator.clipboard` exists only on https and loopback, and the service may be reached over plain http. */
+function copy(text: string): boolean {
+  const fill = (event: ClipboardEvent) => {
+    event.clipboardData?.setData('text/plain', text);
+    event.preventDefault();
+  };
+  document.addEventListener('copy', fill, { once: true });
+  // eslint-disable-next-line @typescript-eslint/no-deprecated
+  return document.execCommand('copy');
+}
+
+/** `what` names the text for those who cannot see what the button stands beside. */
+export function CopyButton({ text, what, labelled }: { text: string; what: string; labelled?: boolean }) {
+  const { t } = useTranslation();
+  const [copied, setCopied] = useState(false);
+  useEffect(() => {
+    const timer = setTimeout(() => setCopied(false), 2000);
+    return () => clearTimeout(timer);
+  }, [copied]);
+  const label = t('common.copyWhat', { what });
+  return (
+    <Button
+      className={labelled ? '' : 'ghost icon compact'}
+      aria-label={label}
+      title={label}
+      onClick={() => setCopied(copy(text))}
+    >
+      {copied ? <Check className="good" /> : <Copy />}
+      {labelled && t(copied ? 'common.copied' : 'common.copy')}
+      <span className="unseen" role="status">
+        {copied && t('common.copied')}
+      </span>
+    </Button>
+  );
+}
