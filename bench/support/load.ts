@@ -3,6 +3,7 @@ import { Pool } from 'undici';
 import { payloads } from './payload.js';
 import { post } from './post.js';
 import type { Receiver } from './receiver.js';
+import { progress } from './report.js';
 import { EVENT, type System, type Workspace } from './system.js';
 import type { Answer, Tally } from './tally.js';
 
@@ -65,14 +66,19 @@ export function startLoad(
   }
 
   async function publishNext(): Promise<void> {
-    const count = Math.min(batch ?? 1, events - next);
-    const request = batch ? batchRequest(next, count) : singleRequest(next);
+    const [first, count] = [next, Math.min(batch ?? 1, events - next)];
+    const request = batch ? batchRequest(first, count) : singleRequest(first);
     next += count;
     tally.expected += count * fanOut;
     const { status, text } = await post(pool, request, 202);
     if (status === 202) return;
     if (![207, 429, 503].includes(status)) throw new Error(`${system.name} answered ${status}: ${text}`);
-    tally.refuse(status === 207 ? JSON.parse(text).data.filter((item: any) => item.status !== 202).length : count);
+    const answers = status === 207 ? JSON.parse(text).data : Array(count).fill(JSON.parse(text));
+    for (const [place, { code, detail }] of answers.entries()) {
+      if (code === undefined) continue;
+      if (tally.refused === 0) progress(`${system.name} began to refuse events with ${code}: ${detail}`);
+      tally.refuse(first + place);
+    }
     await sleep(1000);
   }
 

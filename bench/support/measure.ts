@@ -2,7 +2,7 @@ import { startLoad, type Workload } from './load.js';
 import type { Receiver } from './receiver.js';
 import { check, figure, median, percentile } from './report.js';
 import type { System } from './system.js';
-import type { Faults, Tally } from './tally.js';
+import type { Faults } from './tally.js';
 import { cpuMicroseconds } from './usage.js';
 
 export interface Measurement {
@@ -18,34 +18,33 @@ export interface Measurement {
 }
 
 /** Runs a load. The clock stops when every delivery has arrived, and the system has caught up with the results. */
-export async function measure(
-  system: System,
-  receiver: Receiver,
-  load: Workload,
-  started?: (tally: Tally) => void,
-): Promise<Measurement> {
+export function startMeasuring(system: System, receiver: Receiver, load: Workload) {
   const processes = Object.entries({ ...system.processes(), generator: process.pid });
   const cpuBefore = processes.map(([, pid]) => cpuMicroseconds(pid));
   const startedAt = performance.now();
   const { tally, published } = startLoad(system, receiver, load);
-  started?.(tally);
-  await published;
-  if ((await tally.downTo(0)) && tally.lastHook) await system.settle(tally.lastHook);
 
-  const seconds = (performance.now() - startedAt) / 1000;
-  const deliveries = tally.requests - tally.faults.duplicates;
-  return {
-    deliveries,
-    seconds,
-    perSecond: deliveries / seconds,
-    p50Ms: percentile(tally.latenciesMs, 0.5),
-    p99Ms: percentile(tally.latenciesMs, 0.99),
-    cpu: Object.fromEntries(
-      processes.map(([name, pid], place) => [name, (cpuMicroseconds(pid) - cpuBefore[place]!) / deliveries]),
-    ),
-    faults: tally.faults,
-  };
+  const finished = published.then(async (): Promise<Measurement> => {
+    if ((await tally.downTo(0)) && tally.lastHook) await system.settle(tally.lastHook);
+    const seconds = (performance.now() - startedAt) / 1000;
+    const deliveries = tally.requests - tally.faults.duplicates;
+    return {
+      deliveries,
+      seconds,
+      perSecond: deliveries / seconds,
+      p50Ms: percentile(tally.latenciesMs, 0.5),
+      p99Ms: percentile(tally.latenciesMs, 0.99),
+      cpu: Object.fromEntries(
+        processes.map(([name, pid], place) => [name, (cpuMicroseconds(pid) - cpuBefore[place]!) / deliveries]),
+      ),
+      faults: tally.faults,
+    };
+  });
+  return { tally, finished };
 }
+
+export const measure = (system: System, receiver: Receiver, load: Workload) =>
+  startMeasuring(system, receiver, load).finished;
 
 export const sum = (values: number[]) => values.reduce((total, value) => total + value, 0);
 

@@ -29,11 +29,12 @@ export class Tally {
   readonly latenciesMs: number[] = [];
   private duplicates = 0;
   private readonly attempts: Uint8Array;
+  private readonly writtenOff = new Set<number>();
   private readonly waiting: { most: number; resume(): void }[] = [];
 
   constructor(
     readonly id: number,
-    readonly mostEvents: number,
+    mostEvents: number,
     readonly fanOut: number,
     private readonly answer: Answer = () => 200,
   ) {
@@ -51,21 +52,28 @@ export class Tally {
 
   /** Counts a request, and gives the status to answer it with. */
   arrive(event: number, hook: Hook): number {
-    const earlier = this.attempts[event * this.fanOut + hook.place]!++;
+    const delivery = event * this.fanOut + hook.place;
+    const earlier = this.attempts[delivery]!++;
     this.requests++;
     this.lastHook = hook;
     this.lastArrivalAt = performance.now();
     if (earlier === 0) {
       this.arrived++;
+      if (this.writtenOff.delete(delivery)) this.expected++;
       if (event < this.sentAt.length) this.latenciesMs.push(this.lastArrivalAt - this.sentAt[event]!);
       this.wake();
     } else if (this.answer(event, earlier) === 200) this.duplicates++;
     return this.answer(event, earlier + 1);
   }
 
-  refuse(events: number): void {
-    this.refused += events;
-    this.expected -= events * this.fanOut;
+  /** Its deliveries are no longer waited for. They may come all the same: a write that timed out may have been made. */
+  refuse(event: number): void {
+    this.refused++;
+    for (let delivery = event * this.fanOut; delivery < (event + 1) * this.fanOut; delivery++) {
+      if (this.attempts[delivery]! > 0) continue;
+      this.writtenOff.add(delivery);
+      this.expected--;
+    }
     this.wake();
   }
 
@@ -85,6 +93,10 @@ export class Tally {
   /** Waits until nothing has arrived for this long. */
   async quietFor(ms: number): Promise<void> {
     while (performance.now() - this.lastArrivalAt < ms) await sleep(100);
+  }
+
+  toJSON() {
+    return { requests: this.requests, ...this.faults };
   }
 
   private wake(): void {
