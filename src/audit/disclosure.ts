@@ -1,6 +1,9 @@
 import type { SignInEvent } from '../access/sign-in.js';
 import type { Holder, TokenEvent } from '../access/token.js';
+import type { HealthEvent } from '../alerts/webhook-health.js';
 import { isoOrNull } from '../basics/time.js';
+import type { ProgressEvent } from '../bulk-retry/run-streams.js';
+import { type RunEvent, SKIP_REASONS, type Skipped } from '../bulk-retry/run.js';
 import type { PublicationEvent } from '../publications/publication-events.js';
 import type { WebhookConfig, WorkspaceEvent } from '../workspaces/workspace-events.js';
 
@@ -51,11 +54,21 @@ const DELIVERY = {
 
 const RESULT = { ...DELIVERY, http_status: show, duration_ms: show, resent: show, sealed_response: hide } as const;
 
+const RUN = { webhook_id: show, run_id: show } as const;
+
+const skipped = (counts: Skipped) => Object.fromEntries(SKIP_REASONS.map((reason) => [reason, counts[reason]]));
+
+const TALLY = { ...RUN, succeeded: show, failed: show, skipped } as const;
+
+const TURN = { webhook_id: show, delivery_id: show, result_at: time } as const;
+
 type Disclosure<E extends { type: string; data: object }> = { [One in E as One['type']]: Rules<One['data']> };
 
 // Every field of every event needs a rule here, or this file does not compile. What has no rule is never shown.
 
-export const CONFIGURATION_EVENTS: Disclosure<WorkspaceEvent | TokenEvent | SignInEvent> = {
+export const CONFIGURATION_EVENTS: Disclosure<
+  WorkspaceEvent | TokenEvent | SignInEvent | RunEvent | ProgressEvent | HealthEvent
+> = {
   WebhookCreated: { webhook_id: show, ...CONFIG, status: show, sealed_secret: hide },
   WebhookUpdated: { webhook_id: show, ...CONFIG },
   SecretRotated: { webhook_id: show, sealed_secret: hide },
@@ -81,6 +94,12 @@ export const CONFIGURATION_EVENTS: Disclosure<WorkspaceEvent | TokenEvent | Sign
   },
   SessionStarted: { sign_in_id: show, expires_at: time, hash: hide },
   SessionEnded: { sign_in_id: show },
+  BulkRetryStarted: { ...RUN, from: time, to: time, total: show, more: show },
+  BulkRetryProgressed: TALLY,
+  BulkRetryStopRequested: RUN,
+  BulkRetryEnded: { ...TALLY, outcome: show },
+  WebhookFailing: { ...TURN, failures: show, error: show, http_status: show },
+  WebhookRecovered: { ...TURN, failing_since: time },
 };
 
 export const DELIVERY_EVENTS: Disclosure<Exclude<PublicationEvent, { type: 'Payload' }>> = {

@@ -17,9 +17,16 @@ export const SelectionQuery = z.strictObject({
   to: instant('end').optional(),
 });
 
+type Given = z.output<typeof SelectionQuery>;
+
+export function selectionOf({ workspace, from, to }: Given): Selection {
+  if ((from ?? 0) > (to ?? Infinity))
+    throw invalidField('to', 'period_reversed', "must not be before the period's start.");
+  return { workspace: workspace ?? null, from, to };
+}
+
 /** A token that is limited to a workspace gets that one without naming it. */
-export function selectionFor(caller: Caller, { workspace, from, to }: z.output<typeof SelectionQuery>): Selection {
-  if (workspace !== undefined) requireReach(caller, workspace);
-  if ((from ?? 0) > (to ?? Infinity)) throw invalidField('to', 'period_reversed', 'must not be before from.');
-  return { workspace: workspace ?? caller.workspace, from, to };
+export function selectionFor(caller: Caller, given: Given): Selection {
+  if (given.workspace !== undefined) requireReach(caller, given.workspace);
+  return { ...selectionOf(given), workspace: given.workspace ?? caller.workspace };
 }
