@@ -31,8 +31,10 @@ export default async function globalSetup(): Promise<void> {
         run.servers.push(server);
         url = server.url;
       }
-      if (url) process.env[`TEST_${variable}_URL`] = url;
-      else run.skips.push(`${name}, which was not found: put it on PATH, or set ${bin} or ${variable}_URL`);
+      if (!url)
+        return void run.skips.push(`${name}, which was not found: put it on PATH, or set ${bin} or ${variable}_URL`);
+      process.env[`TEST_${variable}_URL`] = url;
+      if (!find()) run.skips.push(`a server of its own, since no program for ${name} was found: set ${bin}`);
     }),
   );
   run.skips = run.skips.map((skip) => `\n!!! SKIPPED: every test on ${skip}.\n`);
