@@ -1,6 +1,7 @@
 import { type EventLog, type Position, START, type Stored } from '../../src/log/event-log.js';
-import { deliveryId } from '../../src/publications/ids.js';
+import { deliveryId, eventIdOf, publicationStream } from '../../src/publications/ids.js';
 import type { PublicationEvent } from '../../src/publications/publication-events.js';
+import { Tally } from './tally.js';
 
 interface Entry {
   createdAt: number;
@@ -12,17 +13,19 @@ interface Entry {
 export class Ledger {
   readonly deliveries = new Map<string, Entry>();
   readonly events = new Set<string>();
+  /** How many deliveries failed with each code. */
+  readonly failures = new Tally<string>();
   deadLetters = 0;
   private position: Position = START;
 
   constructor(private readonly log: EventLog) {}
 
-  /** Reads on, and counts the deliveries that lack a result or the retry that they announced. */
-  async unfinished(): Promise<number> {
+  /** Reads on, and gives the deliveries that lack a result or the retry that they announced. */
+  async unfinished(): Promise<string[]> {
     for await (const batch of this.log.replay(this.position)) {
       for (const event of batch) this.apply(event as Stored<PublicationEvent>);
     }
-    return [...this.deliveries.values()].filter((entry) => !entry.finishedAt || entry.retryPromised).length;
+    return [...this.deliveries].filter(([, entry]) => !entry.finishedAt || entry.retryPromised).map(([id]) => id);
   }
 
   /** How long it took until all that was unfinished at a moment had its result. */
@@ -32,6 +35,15 @@ export class Ledger {
       if (createdAt <= moment) last = Math.max(last, finishedAt);
     }
     return last - moment;
+  }
+
+  async storyOf(id: string): Promise<string> {
+    const events = await this.log.read(publicationStream(eventIdOf(id)));
+    const lines = events.map(({ type, meta, data }) => {
+      const { delivery_id, claim, error } = data as Record<string, unknown>;
+      return [' ', new Date(meta.at).toISOString(), type, delivery_id, claim, error].join(' ');
+    });
+    return [`The story of ${id}:`, ...lines].join('\n');
   }
 
   private apply({ type, data, meta: { at }, position }: Stored<PublicationEvent>): void {
@@ -47,6 +59,7 @@ export class Ledger {
     if (type === 'DeliverySucceeded') amend(data.delivery_id, { finishedAt: at });
     if (type === 'DeliveryFailed') amend(data.delivery_id, { finishedAt: at, retryPromised: data.retry_at !== null });
     if (type === 'RetryCameDue' || type === 'RetryCancelled') amend(data.delivery_id, { retryPromised: false });
+    if (type === 'DeliveryFailed') this.failures.add(data.error);
     if (type === 'DeadLettered') this.deadLetters++;
   }
 }

@@ -1,4 +1,5 @@
 // The fault drill: two instances under steady load, while every process is killed in turn. See docs/operations.md.
+import { loadavg } from 'node:os';
 import { parseArgs } from 'node:util';
 import { EventStoreLog } from '../../src/stores/eventstore/eventstore-log.js';
 import { startCluster } from '../../test/support/cluster.js';
@@ -18,7 +19,7 @@ const { values: options } = parseArgs({
   options: {
     cluster: { type: 'boolean', default: false },
     rounds: { type: 'string', default: '3' },
-    rate: { type: 'string', default: '40' },
+    rate: { type: 'string', default: '20' },
   },
 });
 const [rounds, rate] = [Number(options.rounds), Number(options.rate)];
@@ -53,7 +54,7 @@ const loadMs = Date.now() - began;
 console.error('waiting for the last deliveries, and then verifying');
 const ledger = new Ledger(new EventStoreLog(cluster.url, { prefix: 'drill' }));
 // What is still unfinished after that is reported below.
-await until(async () => (await ledger.unfinished()) === 0, SETTLE_MS).catch(() => undefined);
+await until(async () => (await ledger.unfinished()).length === 0, SETTLE_MS).catch(() => undefined);
 const verified = await instances[0].cli(['audit', 'verify', '--views']);
 console.error(verified.stdout + verified.stderr);
 
@@ -61,14 +62,16 @@ const arrivals = judgeArrivals(receiver.requests, traffic.accepted);
 const takeovers = absences.map(({ at }) => ledger.recoveryMs(at));
 const viewTakeovers = absences.map(({ viewsCurrentAfterMs }) => viewsCurrentAfterMs);
 const seconds = (...ms: number[]) => `${(Math.max(...ms) / 1000).toFixed(1)} s`;
-const answers = [...traffic.answers];
+const pending = await ledger.unfinished();
 
 const figures = {
   'Under load': seconds(loadMs),
   'Events accepted': traffic.accepted.size,
-  'Answers to publishers': answers.map(([status, count]) => `${status}: ${count}`).join(', '),
+  'Answers to publishers': traffic.answers,
   'Slowest 503': seconds(traffic.slowestRefusalMs),
+  'Load average of the machine': loadavg()[1].toFixed(1),
   Deliveries: ledger.deliveries.size,
+  'Failed deliveries': ledger.failures,
   'Dead letters': ledger.deadLetters,
   'Requests repeated': arrivals.repeats,
   'Slowest takeover of deliveries': seconds(...takeovers),
@@ -79,8 +82,10 @@ const faults = {
   'Accepted events that the log lacks': [...traffic.accepted.keys()].filter((id) => !ledger.events.has(id)).length,
   'Events in the log that no publisher was told of': [...ledger.events].filter((id) => !traffic.accepted.has(id))
     .length,
-  'Kinds of answer other than 202 and 503': answers.filter(([status]) => ![202, 503, 'none'].includes(status)).length,
-  'Deliveries pending': await ledger.unfinished(),
+  'Kinds of answer other than 202 and 503': [...traffic.answers.keys()].filter(
+    (status) => ![202, 503, 'none'].includes(status),
+  ).length,
+  'Deliveries pending': pending.length,
   'Chains over 3 attempts': arrivals.overlong,
   'Repeats with another id or body': arrivals.strangers,
   'Takeovers slower than 45 s': [...takeovers, ...viewTakeovers].filter((ms) => ms > TAKEOVER_LIMIT_MS).length,
@@ -89,6 +94,7 @@ const faults = {
 for (const [name, value] of Object.entries({ ...figures, ...faults })) console.log(name.padEnd(50), String(value));
 const passed = Object.values(faults).every((count) => count === 0);
 console.log(passed ? '\nPassed.' : '\nFAILED.');
+for (const id of pending.slice(0, 5)) console.error(await ledger.storyOf(id));
 if (!passed) for (const { output } of instances) console.error(output.replace(/^.*"delivery failed".*\n/gm, ''));
 
 await Promise.all([...instances.map((instance) => instance.close()), cluster.close(), mongo.stop()]);

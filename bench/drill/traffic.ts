@@ -2,12 +2,14 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { client, openWorkspace, type Workspace } from '../../test/support/api.js';
 import type { Received, Receiver } from '../../test/support/receiver.js';
 import type { Service } from '../../test/support/service.js';
+import { Tally } from './tally.js';
 
 const WORKSPACES = 4;
 /** Long enough that every fault finds requests in flight. */
 const ANSWER_MS = 300;
 const PATIENCE_MS = 10_000;
-const AGAIN_MS = 500;
+/** What Retry-After asks for. */
+const AGAIN_MS = 2000;
 
 export const messageOf = ({ body }: Received) =>
   JSON.parse(body.toString()) as { id: string; data: { n: number }; delivery_root?: string };
@@ -20,7 +22,7 @@ export class Traffic {
   /** The number in each accepted event's data, by the event's id. */
   readonly accepted = new Map<string, number>();
   /** How publishers' requests ended, by status. */
-  readonly answers = new Map<number | 'none', number>();
+  readonly answers = new Tally<number | 'none'>();
   slowestRefusalMs = 0;
   readonly workspaces: (Workspace & { flaky: { path: string } })[] = [];
   private readonly publishing = new Set<Promise<void>>();
@@ -78,7 +80,7 @@ export class Traffic {
         .timeout(PATIENCE_MS)
         .catch(() => undefined);
       const status = answer?.status ?? 'none';
-      this.answers.set(status, (this.answers.get(status) ?? 0) + 1);
+      this.answers.add(status);
       if (answer?.status === 202) return void this.accepted.set(answer.body.id, n);
       if (status === 503 && began > (this.thawedAt.get(instance) ?? 0)) {
         this.slowestRefusalMs = Math.max(this.slowestRefusalMs, performance.now() - began);
