@@ -5,7 +5,7 @@ import { client } from '../support/api.js';
 import { answer } from '../support/receiver.js';
 import { onEachStack, sharedService } from '../support/stacks.js';
 import { problem } from './support/answers.js';
-import { broken, fitting, type Hints, JUNK_TEXT } from './support/arbitraries.js';
+import { broken, fitting, type Hints, hintsFor, JUNK_TEXT } from './support/arbitraries.js';
 import { type DescribedApi, describedApi, type Operation } from './support/openapi.js';
 import { sharedDns, sharedReceiver } from './support/scenes.js';
 import { fillPath, furnishedWorkspace, type Tenant } from './support/tenant.js';
@@ -13,31 +13,8 @@ import { fillPath, furnishedWorkspace, type Tenant } from './support/tenant.js';
 const SEED = Number(process.env.SEED ?? 1);
 const RUNS_PER_ROUTE = Number(process.env.RUNS ?? 30);
 
-function hintsFor(tenant: Tenant, url: string): Hints {
-  const time = fc.constantFrom('2020-01-01', '2025-06-01T12:00:00+02:00', new Date().toISOString());
-  const event = fc.constantFrom('page.published', 'page.deleted', 'form.submitted');
-  return {
-    url: fc.webPath().map((path) => url + path),
-    ...{ event, events: event, from: time, to: time, at: time, decided_at: time },
-    ...{ workspace: fc.constant(tenant.id), webhook: fc.constant(tenant.ids.webhooks) },
-    plan: fc.constantFrom('pro', 'agency', 'enterprise'),
-    role: fc.constantFrom('owner', 'admin'),
-    dry_run: fc.constantFrom('true', 'false'),
-    locale: fc.constant('de-CH'),
-    return_url: fc.constant(url),
-    headers: fc.constant({ 'X-Team': 'blue' }),
-    cursor: fc.constant(undefined),
-  };
-}
-
 /** Half of the requests fit the description. The others have one thing wrong, in the path, the query or the body. */
 function requests(api: DescribedApi, operation: Operation, tenant: Tenant, hints: Hints) {
-  const inQuery = operation.parameters.filter((parameter) => parameter.in === 'query');
-  const querySchema = {
-    type: 'object',
-    properties: Object.fromEntries(inQuery.map(({ name, schema }) => [name, schema])),
-    required: inQuery.filter(({ required }) => required).map(({ name }) => name),
-  };
   const oddId = fc.constantFrom('%', '%E0%A4', '%ED%A0%80', ...JUNK_TEXT.filter(Boolean).map(escaped));
   const nearId = (id: string) => fc.constantFrom(id.toUpperCase(), `${id.slice(0, -1)}f`, `${id.slice(0, -6)}fffff1`);
   const kinds = [...operation.path.matchAll(/([\w-]+)\/{/g)].map(([, kind]) => kind);
@@ -45,7 +22,7 @@ function requests(api: DescribedApi, operation: Operation, tenant: Tenant, hints
   return fc
     .record({
       ids: fc.constant(tenant.ids),
-      query: fitting(querySchema, api.schemas, hints),
+      query: fitting(operation.query, api.schemas, hints),
       body: operation.body ? fitting(operation.body, api.schemas, hints) : fc.constant(undefined),
       key: fc.constant<string | undefined>(undefined),
     })

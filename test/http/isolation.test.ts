@@ -5,7 +5,7 @@ import { adminOf, bearer, type Client, client, openWorkspace, tokenFor } from '.
 import { answer } from '../support/receiver.js';
 import { onEachStack, sharedService } from '../support/stacks.js';
 import { ids, problem, read, rows } from './support/answers.js';
-import { fitting } from './support/arbitraries.js';
+import { fitting, hintsFor } from './support/arbitraries.js';
 import { type DescribedApi, describedApi, type Operation } from './support/openapi.js';
 import { bodyOf, sharedReceiver } from './support/scenes.js';
 import { fillPath, furnishedWorkspace, type Tenant } from './support/tenant.js';
@@ -115,7 +115,7 @@ onEachStack('isolation', (stack) => {
     const faults: string[] = [];
 
     for (const operation of api.operations) {
-      const filterable = operation.parameters.some((one) => one.in === 'query' && one.name === 'workspace');
+      const filterable = 'workspace' in operation.query.properties;
       for (const [kind, caller] of intruders) {
         for (const query of filterable ? [{}, { workspace: tenant.id }] : [{}]) {
           const { status, text = '' } = await call(caller, operation, tenant.ids).query(query);
@@ -130,7 +130,8 @@ onEachStack('isolation', (stack) => {
   test("another workspace's webhook, delivery, event or key is not found under one's own path", async () => {
     const tenant = await furnish();
     const sentBefore = target().requests.length;
-    const hints = { url: fc.constant(target().url), from: fc.constant('2020-01-01'), to: fc.constant('2100-01-01') };
+    const hints = hintsFor(tenant, target().url);
+    const sample = (schema: object) => fc.sample(fitting(schema, api.schemas, hints), { seed: 1, numRuns: 50 });
     const faults: string[] = [];
 
     for (const operation of api.operations.filter(({ path }) => path.includes('{workspace}'))) {
@@ -138,14 +139,13 @@ onEachStack('isolation', (stack) => {
       const kinds = ['webhooks', 'deliveries', 'events', 'api-keys'].filter((kind) =>
         operation.path.includes(`${kind}/{`),
       );
-      const generated =
-        operation.body && fc.sample(fitting(operation.body, api.schemas, hints), { seed: 1, numRuns: 50 });
+      const [queries, bodies] = [sample(operation.query), operation.body ? sample(operation.body) : []];
       for (const foreign of [...kinds.map((kind) => [kind]), ...(kinds.length > 1 ? [kinds] : [])]) {
         const mixed = { ...tenant.ids, ...Object.fromEntries(foreign.map((kind) => [kind, neighbour.ids[kind]])) };
-        let status;
-        // A body is judged before the ids, so it takes a valid one to get that far.
-        for (const body of generated ?? [undefined]) {
-          if (({ status } = await call(caller, operation, mixed, body)).status !== 422) break;
+        let status = 422;
+        // The query and the body are judged before the ids, so it takes valid ones to get that far.
+        for (let n = 0; n < queries.length && status === 422; n++) {
+          ({ status } = await call(caller, operation, mixed, bodies[n] as object).query(queries[n] as object));
         }
         if (status !== 404) faults.push(`${operation.name} with foreign ${foreign}: ${status}`);
       }

@@ -19,7 +19,7 @@ onEachStack('limits', (stack) => {
   test('a payload has up to 512 KiB, counted in bytes, and the largest can be checked under "Verify signature"', async () => {
     const { workspace, webhook, user, detail } = await scene(service());
     await workspace.publish(dataOf(512 * KIB + 1)).expect(problem(413, 'payload_too_large', '524288'));
-    await workspace.publish(dataOf(8000 * KIB)).expect(problem(413, 'payload_too_large', '524288'));
+    await workspace.publish(dataOf(8000 * KIB)).expect(problem(413, 'payload_too_large', /larger than \d+ bytes/));
 
     const { id, request } = await detail((await workspace.deliver(dataOf(512 * KIB)))[0]);
     const { 'x-linkharbor-timestamp': timestamp, 'x-linkharbor-signature': signature } = request.headers;

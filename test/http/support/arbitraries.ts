@@ -1,7 +1,25 @@
 import fc, { type Arbitrary } from 'fast-check';
+import type { Tenant } from './tenant.js';
 
 /** Makes values for the members of one name, where the schema alone would seldom hit a valid one. */
 export type Hints = Record<string, Arbitrary<unknown>>;
+
+export function hintsFor(tenant: Tenant, url: string): Hints {
+  const time = fc.constantFrom('2020-01-01', '2025-06-01T12:00:00+02:00', new Date().toISOString());
+  const event = fc.constantFrom('page.published', 'page.deleted', 'form.submitted');
+  return {
+    url: fc.webPath().map((path) => url + path),
+    ...{ event, events: event, from: time, to: time, at: time, decided_at: time },
+    ...{ workspace: fc.constant(tenant.id), webhook: fc.constant(tenant.ids.webhooks) },
+    plan: fc.constantFrom('pro', 'agency', 'enterprise'),
+    role: fc.constantFrom('owner', 'admin'),
+    dry_run: fc.constantFrom('true', 'false'),
+    locale: fc.constant('de-CH'),
+    return_url: fc.constant(url),
+    headers: fc.constant({ 'X-Team': 'blue' }),
+    cursor: fc.constant(undefined),
+  };
+}
 
 /** None of these is a URL that could be saved, so a broken request cannot make the service call anyone. */
 export const JUNK_TEXT = [

@@ -12,6 +12,8 @@ export interface Operation {
   name: string;
   access: string[] | undefined;
   parameters: any[];
+  /** The schemas of the query, as one object, and of the body. */
+  query: any;
   body: any;
   responses: any;
 }
@@ -28,12 +30,18 @@ export async function describedApi(service: Service) {
         .replace(/{\w+}/g, '{}')
         .replace(/^\/v1\/workspaces\/{}/, 'W')
         .replace('W/webhooks/{}', 'H');
+      const inQuery = (operation.parameters ?? []).filter((parameter: any) => parameter.in === 'query');
       return {
         method: method as Operation['method'],
         path,
         name: `${method.toUpperCase()} ${short}`,
         access: operation['x-access'],
         parameters: operation.parameters ?? [],
+        query: {
+          type: 'object',
+          properties: Object.fromEntries(inQuery.map(({ name, schema }: any) => [name, schema])),
+          required: inQuery.filter(({ required }: any) => required).map(({ name }: any) => name),
+        },
         body: operation.requestBody?.content['application/json'].schema,
         responses: operation.responses,
       };
