@@ -1,12 +1,13 @@
 import { existsSync } from 'node:fs';
-import { parseEnv } from 'node:util';
+import { parse } from 'dotenv';
 import { OperatorError } from '../basics/operator-error.js';
 import { readText } from '../basics/read-text.js';
 import { type Environment, type GivenSettings, parseSettings } from './settings.js';
 
 export function readEnvFile(file: string): Environment {
   try {
-    return existsSync(file) ? parseEnv(readText(file)) : {};
+    // Node 20's own parser loses the setting that follows a line of spaces or an indented comment.
+    return existsSync(file) ? parse(readText(file)) : {};
   } catch (error) {
     throw new OperatorError(`${file} cannot be read as UTF-8 text: ${(error as Error).message}`);
   }
