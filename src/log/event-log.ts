@@ -71,6 +71,11 @@ export abstract class EventLog {
   /** The position of the last event that the feed would yield, or `START`. */
   abstract head(): Promise<Position>;
 
+  /** Throws unless the log can take events. */
+  async check(): Promise<void> {
+    await this.head();
+  }
+
   /** The feed's event at exactly this position, if there is one. */
   abstract readAt(position: Position): Promise<Stored | undefined>;
 

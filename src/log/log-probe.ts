@@ -26,7 +26,7 @@ export class LogProbe implements OnApplicationBootstrap, OnApplicationShutdown {
 
   private async check(): Promise<void> {
     try {
-      await this.log.head();
+      await this.log.check();
       if (!this.up) this.logger.info({}, 'the event log is back');
       this.up = true;
     } catch (error) {

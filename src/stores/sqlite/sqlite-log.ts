@@ -33,6 +33,7 @@ export class SqliteLog extends EventLog {
   private readonly tail: Tail;
   private readonly transaction: <T>(work: () => T) => T;
   private group?: Group;
+  private failedWrite?: Error;
   private scrubbing?: Promise<void>;
 
   constructor(file: string, { readOnly = false }: { readOnly?: boolean } = {}) {
@@ -77,6 +78,15 @@ export class SqliteLog extends EventLog {
 
   head(): Promise<Position> {
     return this.run(() => this.tables.head());
+  }
+
+  /** A full disk can still be read. Only a write shows that it is full, and that there is room again. */
+  override async check(): Promise<void> {
+    const [failure, head] = [this.failedWrite, await this.head()];
+    if (!failure) return;
+    this.failedWrite = undefined;
+    await this.saveMark('probe', head);
+    throw failure;
   }
 
   readAt(position: Position): Promise<Stored | undefined> {
@@ -130,6 +140,9 @@ export class SqliteLog extends EventLog {
         for (const write of writes) write(commit);
       });
       if (feed.length > 0) this.tail.push(feed);
+    }).catch((error: unknown) => {
+      if (error instanceof LogUnavailable) this.failedWrite = error;
+      throw error;
     });
   }
 
