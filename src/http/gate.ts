@@ -58,9 +58,9 @@ function checkParam(name: string, value: unknown): string {
   return id;
 }
 
-/** A filter left empty, as forms send it, is no filter. */
-function queryOf({ url = '' }: IncomingMessage): object {
+/** A filter left empty, as forms send it, is no filter. A command's option, `dry_run` for one, is never dropped. */
+function queryOf({ url = '', method }: IncomingMessage): object {
   const start = url.indexOf('?');
   const entries = start < 0 ? [] : Object.entries(parse(url.slice(start + 1)));
-  return Object.fromEntries(entries.filter(([, value]) => value !== ''));
+  return Object.fromEntries(entries.filter(([, value]) => value !== '' || method !== 'GET'));
 }

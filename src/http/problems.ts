@@ -1,4 +1,5 @@
 import { type IncomingMessage, type ServerResponse, STATUS_CODES } from 'node:http';
+import { finished } from 'node:stream';
 import { type ArgumentsHost, Catch, type ExceptionFilter, HttpException } from '@nestjs/common';
 import { Logger } from '../basics/logger.js';
 import { Refusal } from '../basics/refusal.js';
@@ -8,10 +9,15 @@ import { requestId } from './request-id.js';
 
 const RETRY_AFTER = { retry_after: 2 };
 
-export function sendJson(response: ServerResponse, status: number, body: object, type = 'application/json'): void {
+/** Writes the head, and gives the text that must follow it. */
+function startJson(response: ServerResponse, status: number, body: object, type: string): string {
   const text = JSON.stringify(body);
   response.writeHead(status, { 'content-type': `${type}; charset=utf-8`, 'content-length': Buffer.byteLength(text) });
-  response.end(text);
+  return text;
+}
+
+export function sendJson(response: ServerResponse, status: number, body: object): void {
+  response.end(startJson(response, status, body, 'application/json'));
 }
 
 export function sendProblem(request: IncomingMessage, response: ServerResponse, refusal: Refusal): void {
@@ -19,9 +25,11 @@ export function sendProblem(request: IncomingMessage, response: ServerResponse, 
   if (extras.retry_after) response.setHeader('retry-after', extras.retry_after);
   if (status === 401) response.setHeader('www-authenticate', 'Bearer');
   const problem = { type: 'about:blank', title: STATUS_CODES[status], status, code, detail, ...extras };
-  sendJson(response, status, { ...problem, request_id: requestId(request, response) }, 'application/problem+json');
-  // A client that is still sending reads the answer only once the rest of its body has been taken.
-  request.resume();
+  const request_id = requestId(request, response);
+  response.write(startJson(response, status, { ...problem, request_id }, 'application/problem+json'));
+  // A client that is still sending may read the answer only once the rest of its body has been taken.
+  // Ending earlier would close a connection that is not kept alive, and leave it with a broken pipe instead.
+  finished(request.resume(), () => response.end());
 }
 
 /** Turns whatever a request ended with into an RFC 9457 problem document. */
