@@ -9,6 +9,9 @@ import { alertFor, type WatchedEvent } from './alert.js';
 import { HealthWatch } from './health-watch.js';
 
 const MARK = 'alerts';
+/** A mark of its own says that alerts are on, since a place in an empty log looks like no place at all. */
+const SWITCH = 'alerts_on';
+const ON = 0;
 const MARK_EVERY_MS = 2000;
 const OUTAGE_RETRY_MS = 500;
 
@@ -28,11 +31,15 @@ export class Alerter implements OnApplicationBootstrap, OnModuleDestroy {
 
   async onApplicationBootstrap(): Promise<void> {
     const { alerts } = this.endpoints;
-    let mark = await this.log.readMark(MARK);
+    const wereOn = (await this.log.readMark(SWITCH)) === ON;
     // What happens while alerts are off raises none when they are switched on, for the first time or again.
-    if (!alerts && mark !== START) await this.log.saveMark(MARK, START);
+    if (!alerts && wereOn) await this.log.saveMark(SWITCH, START);
     if (!alerts) return;
-    if (mark === START) await this.log.saveMark(MARK, (mark = await this.log.head()));
+    if (!wereOn) {
+      await this.log.saveMark(MARK, await this.log.head());
+      await this.log.saveMark(SWITCH, ON);
+    }
+    const mark = await this.log.readMark(MARK);
     this.following = this.follow(alerts, mark);
   }
 
