@@ -8,6 +8,7 @@ import { attemptOf } from '../publications/ids.js';
 import { Publications } from '../publications/publications.js';
 import { retryRefusal } from '../publications/retry-decisions.js';
 import { Lists } from '../views/lists.js';
+import { Projector } from '../views/projector.js';
 import { emptyTally, type SkipReason, skipReason } from './run.js';
 
 const PAGE = 250;
@@ -34,6 +35,7 @@ export interface FailedChain {
 export class FailedChains {
   constructor(
     private readonly lists: Lists,
+    private readonly projector: Projector,
     private readonly publications: Publications,
   ) {}
 
@@ -44,7 +46,7 @@ export class FailedChains {
       const { data, next_cursor, behind } = await this.lists.page(deliveryTable, webhookId, request);
       const roots = data.filter((row) => row.redelivery_of === null);
       const ids = roots.map((root) => rowId(webhookId, root.created_at, root.id));
-      const { views } = await this.lists.caughtUp();
+      const { views } = this.projector;
       const replays = new Map<string, ReplayRow>();
       for (const { data: row } of await views.get(replayTable, ids)) replays.set(row.delivery_root, row);
       const chains = roots.map(({ id }) => {

@@ -56,6 +56,18 @@ onEachStack('Retry all failed', (stack) => {
     expect(await count()).toMatchObject({ retryable: 0, skipped: { already_delivered: 4 } });
   });
 
+  test('skips an event whose data has been erased, and leaves a history that the audit accepts', async () => {
+    const own = await ownService(stack);
+    const { workspace, failed, count, start, ended } = await afterOutage(own, 2);
+    await workspace.admin.delete(`${workspace.path}/events/${failed[0].event_id}/payload`).expect(204);
+    const skipped = { ...NONE, payload_erased: 1 };
+    expect(await count()).toMatchObject({ retryable: 1, skipped });
+    await start().expect(202);
+    expect(await ended()).toMatchObject({ status: 'completed', succeeded: 1, skipped });
+    await own.stop();
+    expect(await own.cli(['audit', 'verify'])).toMatchObject({ code: 0 });
+  });
+
   test('keeps to the period', async () => {
     const { failed, receiver, start, ended } = await afterOutage(service(), 4);
     await start({ from: failed[1].created_at, to: failed[2].created_at }).expect(202);
