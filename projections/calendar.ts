@@ -22,7 +22,10 @@ export const calendar: Projection = {
       else runs.push({ hour: hourOf(meta.at), first: position, last: position });
     }
     return runs.map(({ hour, first, last }) =>
-      amend(calendarTable, dayId(hour), last, (day) => ({ ...day, [hour]: [day?.[hour]?.[0] ?? first, last] as Span })),
+      amend(calendarTable, dayId(hour), last, (day) => ({
+        ...day,
+        [hour]: [day?.[String(hour)]?.[0] ?? first, last] as Span,
+      })),
     );
   },
 };

@@ -39,7 +39,10 @@ export async function exportHistory(options: ExportOptions): Promise<void> {
 /** An earlier export is evidence and is never replaced. One that fails midway is removed. */
 async function write(text: AsyncIterable<string>, output: string | undefined): Promise<void> {
   try {
-    if (output === undefined) return await pipeline(text, process.stdout, { end: false });
+    if (output === undefined) {
+      await pipeline(text, process.stdout, { end: false });
+      return;
+    }
     const file = await open(output, 'wx', 0o600);
     await pipeline(text, file.createWriteStream({ flush: true })).catch(async (error: unknown) => {
       await rm(output);

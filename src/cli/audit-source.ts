@@ -11,7 +11,7 @@ import type { ExportOptions, SourceOptions } from './audit.js';
 export interface Source {
   name: string;
   open(selection: Selection): Promise<Text>;
-  close(): Promise<unknown>;
+  close(): unknown;
 }
 
 /** Checks the options as the service checks its query. */
@@ -87,6 +87,6 @@ export function serviceAt(options: SourceOptions): Source | undefined {
       const detail = Problem.safeParse(await response.json().catch(() => undefined)).data?.detail;
       throw new OperatorError(`${url} answered ${response.status}. ${detail ?? 'Is this the URL of the service?'}`);
     },
-    close: () => Promise.resolve(stop.abort()),
+    close: () => stop.abort(),
   };
 }

@@ -37,6 +37,8 @@ export class ErasureFinisher implements OnApplicationBootstrap {
   }
 
   private async follow(signal: AbortSignal): Promise<void> {
+    // The mark may be another instance's, and lie beyond a closing that this one has not seen.
+    this.closed.clear();
     let markedAt = performance.now();
     for await (const events of this.log.follow(await this.log.readMark(MARK), signal)) {
       await this.finish(events as Stored<PublicationEvent | WorkspaceEvent>[]);

@@ -1,4 +1,6 @@
 import { randomUUID } from 'node:crypto';
+import { mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { openLog } from '../../src/app/stores.js';
 import { type EventLog, START, type Stored } from '../../src/log/event-log.js';
@@ -6,6 +8,7 @@ import { parseSettings } from '../../src/settings/settings.js';
 import { type Client, openWorkspace } from '../support/api.js';
 import { answer, startReceiver } from '../support/receiver.js';
 import { type Env, runCli, type Service } from '../support/service.js';
+import { forThisTest } from '../support/stacks.js';
 
 export const DAY_MS = 86_400_000;
 
@@ -64,4 +67,10 @@ export async function eventfulWorkspace(service: Service, id?: string) {
   }
   await Promise.all([good.close(), bad.close()]);
   return { ...workspace, webhooks, failed };
+}
+
+/** A directory for the current test. */
+export function scratchDirectory(): string {
+  const path = mkdtempSync(join(tmpdir(), 'linkharbor-test-'));
+  return forThisTest({ path, close: () => rmSync(path, { recursive: true, force: true }) }).path;
 }

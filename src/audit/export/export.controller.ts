@@ -1,6 +1,7 @@
 import { pipeline } from 'node:stream/promises';
 import { Controller, Res } from '@nestjs/common';
 import { z } from 'zod';
+import { Logger } from '../../basics/logger.js';
 import { Refusal } from '../../basics/refusal.js';
 import { type Call, Input, type Reply, Route, route } from '../../http/route.js';
 import { selectionFor, SelectionQuery } from '../selection.js';
@@ -37,7 +38,10 @@ const exportHistory = route({
 export class AuditExportController {
   private running = 0;
 
-  constructor(private readonly exporter: Exporter) {}
+  constructor(
+    private readonly exporter: Exporter,
+    private readonly logger: Logger,
+  ) {}
 
   @Route(getPublicKey)
   publicKey(): Awaited<Reply<typeof getPublicKey>> {
@@ -57,6 +61,11 @@ export class AuditExportController {
       const text = await this.exporter.open(selection);
       response.setTimeout(STALLED_MS, () => response.destroy());
       await pipeline(text, response.writeHead(200, { 'content-type': `${NDJSON}; charset=utf-8` }));
+    } catch (error) {
+      // It is too late for a problem document, so only the log can name the cause.
+      const abandoned = (error as NodeJS.ErrnoException).code === 'ERR_STREAM_PREMATURE_CLOSE';
+      if (response.headersSent && !abandoned) this.logger.error({ err: error }, 'an export broke off');
+      throw error;
     } finally {
       this.running--;
     }

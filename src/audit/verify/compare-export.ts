@@ -43,7 +43,8 @@ export class ExportComparison {
   private match(event: ExportedEvent): void {
     const report = (code: string, message: string) => this.report(code, placeOfEvent(event), message);
     if (this.missed.size > 0 && this.missed.delete(keyOf(event))) {
-      return report('event_moved', 'This event stands later in the log than it does in the export.');
+      report('event_moved', 'This event stands later in the log than it does in the export.');
+      return;
     }
     const exported = this.skipTo(event);
     if (exported) {
