@@ -2,7 +2,7 @@ import { AxeBuilder } from '@axe-core/playwright';
 import { test as base, expect, type Page } from '@playwright/test';
 import { openWorkspace, type Workspace } from '../support/api.js';
 import { type Receiver, startReceiver } from '../support/receiver.js';
-import { Service } from '../support/service.js';
+import { hasProductionStack, Service, storesOn } from '../support/service.js';
 
 export { expect };
 
@@ -13,7 +13,7 @@ export const test = base.extend<{ workspace: Workspace; receiver: Receiver; clea
   service: [
     // eslint-disable-next-line no-empty-pattern -- Playwright reads a fixture's needs from this pattern.
     async ({}, use) => {
-      const service = await Service.start();
+      const service = await Service.start(storesOn(hasProductionStack() ? 'production' : 'embedded'));
       await use(service);
       await service.close();
     },

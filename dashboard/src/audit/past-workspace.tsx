@@ -40,7 +40,10 @@ export function PastWorkspace() {
                   rows={[
                     [t('audit.workspace'), workspace],
                     [t('deliveries.time'), <Time at={at} />],
-                    [t('audit.plan'), `${planName(plan)} · ${t('webhooks.usage', { used: webhooks.length, limit })}`],
+                    [
+                      t('audit.plan'),
+                      `${planName(plan)} · ${t('webhooks.usage', { used: webhooks.length, limit })} Webhooks`,
+                    ],
                   ]}
                 />
               </div>

@@ -3,6 +3,7 @@ import { SearchX } from 'lucide-react';
 import { useEffect } from 'react';
 import { useTranslation } from 'react-i18next';
 import { answerOf, api, type Schemas } from '../api/client';
+import { fieldErrors } from '../api/problems';
 import { Button } from '../ui/button';
 import { Facts, Time } from '../ui/display';
 import { SelectField, TextField } from '../ui/fields';
@@ -37,7 +38,11 @@ export function Timeline() {
       <FilterForm>
         {(bind) => (
           <>
-            <TextField label={t('audit.webhook')} {...bind('webhook')} />
+            <TextField
+              label={t('audit.webhook')}
+              error={fieldErrors(events.error).webhook && t('audit.notAnId')}
+              {...bind('webhook')}
+            />
             <TextField label={t('audit.actor')} {...bind('actor')} />
             <SelectField label={t('audit.kind')} {...bind('kind')}>
               <option value="">{t('common.all')}</option>
@@ -79,10 +84,14 @@ export function Timeline() {
 
 function Entry({ event: { type, at, actor, workspace, data, ...place } }: { event: Schemas['AuditEvent'] }) {
   const { t } = useTranslation();
-  const { set } = useAuditAddress();
+  const { get, set } = useAuditAddress();
+  const oneWorkspace = useAuditor().workspace ?? get('workspace');
   const actorName = useActorName();
   const { delivery_id: chain } = data;
-  const gist = [workspace, data.event, data.plan, data.http_status].filter(Boolean).map(asText).join(' · ');
+  const gist = [!oneWorkspace && workspace, data.name, data.event, data.plan, data.http_status]
+    .filter(Boolean)
+    .map(asText)
+    .join(' · ');
   const facts = { ...data, actor, ...place };
   return (
     <li data-tone={toneOf(type)}>

@@ -1,13 +1,11 @@
 import { keepPreviousData, useQuery } from '@tanstack/react-query';
 import { Inbox, SearchX } from 'lucide-react';
-import { useState } from 'react';
 import { useTranslation } from 'react-i18next';
 import { LIMITS } from '../../../src/basics/limits';
 import { TEST_EVENT } from '../../../src/catalog/test-event';
 import { useCatalog } from '../api/catalog';
 import { answerOf, api, H, type Schemas } from '../api/client';
 import { LIVE } from '../api/query-client';
-import { StartBulkRetry } from '../bulk-retry/start-dialog';
 import { formatMs } from '../i18n/format';
 import { useWebhookPath } from '../shell/session';
 import { Button } from '../ui/button';
@@ -74,7 +72,6 @@ export function AllDeliveries() {
 function Filters() {
   const { t } = useTranslation();
   const log = useLogAddress();
-  const [retrying, setRetrying] = useState(false);
   const known = useCatalog().data?.events.map(({ name }) => name) ?? [];
   const events = new Set([...known, ...useWebhook().events, TEST_EVENT, log.event ?? TEST_EVENT]);
   return (
@@ -98,10 +95,6 @@ function Filters() {
           <option key={size}>{size}</option>
         ))}
       </SelectField>
-      <Button className="end" onClick={() => setRetrying(true)}>
-        {t('bulk.title')}
-      </Button>
-      {retrying && <StartBulkRetry onClose={() => setRetrying(false)} />}
     </div>
   );
 }

@@ -1,7 +1,9 @@
 import { Tabs } from 'radix-ui';
-import { useState } from 'react';
+import { useEffect, useRef, useState } from 'react';
 import { useTranslation } from 'react-i18next';
 import { BulkRetryProgress } from '../bulk-retry/progress';
+import { StartBulkRetry } from '../bulk-retry/start-dialog';
+import { Button } from '../ui/button';
 import { submitting } from '../ui/fields';
 import { AllDeliveries } from './all-deliveries';
 import { DeadLetters, Replays } from './chain-tabs';
@@ -14,6 +16,16 @@ export function DeliveriesPage() {
   const { t } = useTranslation();
   const log = useLogAddress();
   const [wanted, setWanted] = useState('');
+  const [retrying, setRetrying] = useState(false);
+
+  // When the details close, the keyboard goes on from their row.
+  const lastOpen = useRef<string>(undefined);
+  useEffect(() => {
+    const closed = log.delivery ? undefined : lastOpen.current;
+    if (closed) document.querySelector<HTMLElement>(`[data-delivery="${CSS.escape(closed)}"]`)?.focus();
+    lastOpen.current = log.delivery;
+  }, [log.delivery]);
+
   return (
     <Tabs.Root className="stack" value={log.tab} onValueChange={(tab) => log.filter({ tab, delivery: null })}>
       <div className="log-heading">
@@ -34,6 +46,8 @@ export function DeliveriesPage() {
             onChange={(event) => setWanted(event.target.value)}
           />
         </form>
+        {log.tab === 'all' && <Button onClick={() => setRetrying(true)}>{t('bulk.title')}</Button>}
+        {retrying && <StartBulkRetry onClose={() => setRetrying(false)} />}
       </div>
       {log.tab === 'all' && <BulkRetryProgress />}
       <div className={log.delivery ? 'log split' : 'log'}>

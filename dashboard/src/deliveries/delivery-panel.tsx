@@ -19,7 +19,8 @@ import { readDelivery } from './read-delivery';
 
 type Detail = Schemas['DeliveryDetail'];
 
-const canChange = ({ chain }: Detail) => chain.at(-1)?.status !== 'succeeded';
+const canChange = ({ chain }: Detail) =>
+  chain.at(-1)?.status === 'pending' || (chain.at(-1)?.status === 'failed' && chain.length < LIMITS.attempts);
 
 export function DeliveryPanel({ id }: { id: string }) {
   const { t } = useTranslation();
@@ -36,13 +37,7 @@ export function DeliveryPanel({ id }: { id: string }) {
     panel.current?.focus();
   }, [id]);
 
-  function close() {
-    log.open(null);
-    // On a phone the list is hidden until the panel has gone.
-    panel.current?.parentElement?.classList.remove('split');
-    document.querySelector<HTMLElement>(`[data-delivery="${CSS.escape(id)}"]`)?.focus();
-  }
-
+  const close = () => log.open(null);
   const missing = <Empty icon={SearchX} title={t('details.missing')} text={t('details.missingHint')} />;
   return (
     <section

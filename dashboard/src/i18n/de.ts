@@ -35,7 +35,7 @@ export const de: typeof en = {
     title: 'Webhooks',
     intro: 'Erhalte eine signierte Anfrage auf deinem Server, sobald in diesem Workspace etwas passiert.',
     new: '+ Neuer Webhook',
-    usage: '{{used}} von {{limit}} Webhooks',
+    usage: '{{used}} von {{limit}}',
     availableFrom: 'Webhooks sind ab {{plan}} verfügbar.',
     upgrade: 'Wechsle in einen größeren Plan, um diesen Workspace mit deinen eigenen Systemen zu verbinden.',
     full: 'In deinem Plan ist kein Platz für einen weiteren Webhook. Lösche einen oder wechsle den Plan.',
@@ -53,7 +53,7 @@ export const de: typeof en = {
     disabled: 'Deaktiviert',
   },
   actor: {
-    service: 'Dienst',
+    service: 'System',
     token: 'Token {{id}}',
   },
   reason: {
@@ -172,7 +172,7 @@ export const de: typeof en = {
     pending: 'Ausstehend',
     retry: '↺ Erneut',
     nextRetry: 'Nächster Versuch:',
-    live: 'Aktualisiert sich selbst',
+    live: 'Live',
     newer: 'Neuere',
     older: 'Ältere',
     empty: 'Noch keine Zustellungen',
@@ -295,6 +295,7 @@ export const de: typeof en = {
     past: 'Zeitreise',
     workspace: 'Workspace',
     webhook: 'Webhook-ID',
+    notAnId: 'Gib die ganze ID ein. Sie hat 36 Zeichen.',
     actor: 'Benutzer- oder Token-ID',
     kind: 'Bereich',
     configuration: 'Konfiguration',
@@ -313,7 +314,7 @@ export const de: typeof en = {
     notYet: 'Bis dahin war in diesem Workspace nichts geschehen.',
     pickTitle: 'Nenne einen Workspace',
     pickText: 'Du siehst seinen Plan und seine Webhooks so, wie sie zum gewählten Zeitpunkt waren.',
-    itsTimeline: 'Seine Zeitleiste anzeigen',
+    itsTimeline: 'Zeitleiste anzeigen',
     results: {
       pending: 'Ausstehend',
       delivered: 'Zugestellt',

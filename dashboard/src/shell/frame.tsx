@@ -1,10 +1,11 @@
-import { SunMoon } from 'lucide-react';
+import { Contrast } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { useTranslation } from 'react-i18next';
 import { useCatalog } from '../api/catalog';
 import { chooseLanguage, language, LANGUAGES } from '../i18n/language';
 import { IconButton } from '../ui/button';
 import { Options } from '../ui/fields';
+import { LastResort } from './last-resort';
 import logo from './logo.svg';
 import { switchTheme } from './theme';
 
@@ -41,12 +42,14 @@ export function Frame({ context, navigation, account, children }: Props) {
             >
               <Options labels={LANGUAGES} />
             </select>
-            <IconButton icon={SunMoon} label={t('shell.theme')} onClick={switchTheme} />
+            <IconButton icon={Contrast} label={t('shell.theme')} onClick={switchTheme} />
             {account}
           </div>
         </div>
       </header>
-      <main tabIndex={-1}>{children}</main>
+      <main tabIndex={-1}>
+        <LastResort>{children}</LastResort>
+      </main>
     </>
   );
 }

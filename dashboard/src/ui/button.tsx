@@ -30,15 +30,18 @@ export function IconButton({ icon: Icon, label, ...rest }: Props & { icon: Lucid
   );
 }
 
-/** `navigator.clipboard` exists only on https and loopback, and the service may be reached over plain http. */
-function copy(text: string): boolean {
+async function copy(text: string): Promise<boolean> {
+  if (isSecureContext) return navigator.clipboard.writeText(text).then(() => true);
+  // Over plain http, a page has only the older way.
   const fill = (event: ClipboardEvent) => {
     event.clipboardData?.setData('text/plain', text);
     event.preventDefault();
   };
-  document.addEventListener('copy', fill, { once: true });
+  document.addEventListener('copy', fill);
   // eslint-disable-next-line @typescript-eslint/no-deprecated
-  return document.execCommand('copy');
+  const copied = document.execCommand('copy');
+  document.removeEventListener('copy', fill);
+  return copied;
 }
 
 /** `what` names the text for those who cannot see what the button stands beside. */
@@ -55,7 +58,7 @@ export function CopyButton({ text, what, labelled }: { text: string; what: strin
       className={labelled ? '' : 'ghost icon compact'}
       aria-label={label}
       title={label}
-      onClick={() => setCopied(copy(text))}
+      onClick={() => void copy(text).then(setCopied, () => setCopied(false))}
     >
       {copied ? <Check className="good" /> : <Copy />}
       {labelled && t(copied ? 'common.copied' : 'common.copy')}

@@ -6,7 +6,7 @@ export function useAddress<Name extends string>() {
   return {
     get: (name: Name) => params.get(name) || undefined,
     /** An empty value removes its name. */
-    set(changes: Partial<Record<Name, string | null>>, options?: { replace?: boolean; state?: unknown }) {
+    set: (changes: Partial<Record<Name, string | null>>, options?: { state: unknown }) => {
       // From the address itself, since a change made a moment ago may not have been rendered yet.
       const next = new URLSearchParams(location.search);
       for (const [name, value] of Object.entries<string | null | undefined>(changes)) {
