@@ -2,7 +2,7 @@ import type { Stack } from '../test/support/service.js';
 import { benchCommand, type CommonOptions, countUpTo, defer, run, scoped, someOf, upTo } from './support/command.js';
 import { Harbor } from './support/harbor.js';
 import { startLoad, type Workload } from './support/load.js';
-import { checkFaults, measure, type Measurement } from './support/measure.js';
+import { awaitArrivals, checkFaults, measure, type Measurement } from './support/measure.js';
 import { MOST_LOADED_MB } from './support/memory.js';
 import { type Receiver, startReceiver } from './support/receiver.js';
 import { check, figure, progress } from './support/report.js';
@@ -69,7 +69,8 @@ async function startBystander(harbor: Harbor, receiver: Receiver, load: Pick<Wor
 async function drain(harbor: Harbor, tally: Tally, hooks: Hook[]): Promise<void> {
   const timer = setInterval(() => progress(`${figure(tally.outstanding)} deliveries to go`), 15_000);
   defer(() => clearInterval(timer));
-  if (await tally.downTo(0)) for (const hook of hooks) await harbor.settle(hook);
+  await awaitArrivals(harbor, tally);
+  for (const hook of hooks) await harbor.settle(hook);
   clearInterval(timer);
 }
 

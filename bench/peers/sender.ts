@@ -56,5 +56,6 @@ export function serve(server: Server): void {
     webhooks.set(id, targets);
     process.send!(id);
   });
+  server.keepAliveTimeout = 120_000;
   server.listen(0, '127.0.0.1', () => process.send!((server.address() as AddressInfo).port));
 }

@@ -75,6 +75,20 @@ export class Harbor implements System {
     throw new Error(`The views had not caught up ${SETTLE_MS / 1000} s after the last delivery.`);
   }
 
+  unanswered(): number {
+    return this.service.output.match(/"http_status":null.*"msg":"delivery failed"/g)?.length ?? 0;
+  }
+
+  troubles(): string {
+    const counts = new Map<string, number>();
+    for (const line of this.service.output.match(/^\{.*\}$/gm) ?? []) {
+      const { msg, error } = JSON.parse(line);
+      const kind = error ? `${msg} (${error})` : msg;
+      counts.set(kind, (counts.get(kind) ?? 0) + 1);
+    }
+    return `Its log so far: ${[...counts].map(([kind, count]) => `${count} × ${kind}`).join(', ')}`;
+  }
+
   private get admin(): Credential {
     return { authorization: `Bearer ${this.service.adminToken}` };
   }

@@ -31,6 +31,15 @@ export interface Workload {
   answer?: Answer;
 }
 
+const pools = new WeakMap<Workspace[], Pool>();
+
+/** Publishers keep their connections from round to round, since a busy Node process is slow to accept new ones. */
+function poolFor(system: System, workspaces: Workspace[]): Pool {
+  const pool = pools.get(workspaces) ?? new Pool(system.url, { connections: PUBLISHERS, headersTimeout: 60_000 });
+  pools.set(workspaces, pool);
+  return pool;
+}
+
 /** Starts publishing. `published` resolves when the last request has its answer; deliveries may still be to come. */
 export function startLoad(
   system: System,
@@ -41,8 +50,11 @@ export function startLoad(
   const fanOut = workspaces[0]!.hooks.length;
   const events = load.events ?? Math.ceil(seconds! * (perSecond ?? MOST_DELIVERIES_PER_SECOND / fanOut));
   const tally = receiver.newTally(events, fanOut, load.answer);
+  const unanswered = () => system.unanswered?.() ?? 0;
+  const unansweredBefore = unanswered();
+  tally.abandoned = () => unanswered() - unansweredBefore;
   const data = payloads(tally.id, load.payloadBytes ?? 1024);
-  const pool = new Pool(system.url, { connections: PUBLISHERS, headersTimeout: 60_000 });
+  const pool = poolFor(system, workspaces);
   const headers = ['authorization', `Bearer ${system.token}`, 'content-type', 'application/json'];
   const workspaceOf = (number: number) => workspaces[number % workspaces.length]!.id;
   const startedAt = performance.now();
@@ -101,5 +113,5 @@ export function startLoad(
   }
 
   const publishing = perSecond ? paced(1000 / perSecond) : Promise.all(Array.from({ length: PUBLISHERS }, flatOut));
-  return { tally, published: publishing.then(() => pool.close()) };
+  return { tally, published: publishing.then(() => undefined) };
 }

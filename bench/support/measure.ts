@@ -1,8 +1,8 @@
 import { startLoad, type Workload } from './load.js';
 import type { Receiver } from './receiver.js';
-import { check, figure, median, percentile } from './report.js';
+import { check, figure, median, percentile, progress } from './report.js';
 import type { System } from './system.js';
-import type { Faults } from './tally.js';
+import type { Faults, Tally } from './tally.js';
 import { cpuMicroseconds } from './usage.js';
 
 export interface Measurement {
@@ -17,6 +17,12 @@ export interface Measurement {
   faults: Faults;
 }
 
+export async function awaitArrivals(system: System, tally: Tally): Promise<void> {
+  if (!(await tally.downTo(0)))
+    progress(`${system.name} left ${tally.outstanding} undelivered. ${system.troubles?.() ?? ''}`);
+  else if (tally.lastHook) await system.settle(tally.lastHook);
+}
+
 /** Runs a load. The clock stops when every delivery has arrived, and the system has caught up with the results. */
 export function startMeasuring(system: System, receiver: Receiver, load: Workload) {
   const processes = Object.entries({ ...system.processes(), generator: process.pid });
@@ -25,7 +31,7 @@ export function startMeasuring(system: System, receiver: Receiver, load: Workloa
   const { tally, published } = startLoad(system, receiver, load);
 
   const finished = published.then(async (): Promise<Measurement> => {
-    if ((await tally.downTo(0)) && tally.lastHook) await system.settle(tally.lastHook);
+    await awaitArrivals(system, tally);
     const seconds = (performance.now() - startedAt) / 1000;
     const deliveries = tally.requests - tally.faults.duplicates;
     return {

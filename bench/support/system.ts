@@ -26,6 +26,10 @@ export interface System {
   register(workspace: Workspace): Promise<void>;
   /** Resolves when the work that follows a delivery to this hook is done too. */
   settle(hook: Hook): Promise<void>;
+  /** How many deliveries it has failed so far without an answer from the receiver. */
+  unanswered?(): number;
+  /** What it has said went wrong, to explain deliveries that never came. */
+  troubles?(): string;
 }
 
 export const EVENT = 'page.published';

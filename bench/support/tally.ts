@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Hook } from './system.js';
 
 /** Longer than the 30 s after which an unfinished delivery is taken up again. */
-const STALL_MS = 60_000;
+const STALL_MS = 40_000;
 
 /** The status for an event's first, second or third attempt. */
 export type Answer = (event: number, attempt: number) => number;
@@ -27,6 +27,8 @@ export class Tally {
   /** Only a paced load notes when each event left. */
   readonly sentAt: number[] = [];
   readonly latenciesMs: number[] = [];
+  /** How many deliveries the sender has failed without an answer. Nobody need wait for those. */
+  abandoned = () => 0;
   private duplicates = 0;
   private readonly attempts: Uint8Array;
   private readonly writtenOff = new Set<number>();
@@ -85,7 +87,8 @@ export class Tally {
     return new Promise<boolean>((resolve) => {
       this.waiting.push({ most, resume: () => resolve(true) });
       watchdog = setInterval(() => {
-        if (performance.now() - Math.max(since, this.lastArrivalAt) > STALL_MS) resolve(false);
+        const silentMs = performance.now() - Math.max(since, this.lastArrivalAt);
+        if (silentMs > STALL_MS || (silentMs > 1000 && this.abandoned() >= this.outstanding)) resolve(false);
       }, 1000);
     }).finally(() => clearInterval(watchdog));
   }
