@@ -1,18 +1,20 @@
 import { connectionOver, type Connection } from './connection.js';
 import type { Dialer } from './dialer.js';
 import type { Target } from './target.js';
+import { Turnstile } from './turnstile.js';
 
 /** Bounds the memory and file descriptors that many origins, each called once, would hold. */
 const MAX_IDLE = 2048;
 
 /**
- * Keeps idle connections for reuse. Nothing waits here: whoever finds none opens one. undici's Pool does not know
- * which address a connection went to, and scans all of an origin's clients for each request.
+ * Keeps idle connections for reuse. undici's Pool does not know which address a connection went to, and scans all of
+ * an origin's clients for each request.
  */
 export class ConnectionPool {
   /** A stack for each origin, so that the connections a burst left over stay unused and time out. */
   private readonly byOrigin = new Map<string, Connection[]>();
   private readonly oldestFirst = new Set<Connection>();
+  private readonly turnstile = new Turnstile();
 
   constructor(private readonly dialer: Dialer) {}
 
@@ -27,6 +29,11 @@ export class ConnectionPool {
     return undefined;
   }
 
+  /** For whoever found none: the next connection that comes free, or undefined when it is their turn to open one. */
+  next(origin: string, addresses: readonly string[], first: boolean): Promise<Connection | undefined> {
+    return new Promise((resolve) => this.turnstile.wait(origin, first, () => resolve(this.take(origin, addresses))));
+  }
+
   async open(target: Target, addresses: readonly string[], timeoutMs: number): Promise<Connection> {
     const connection = connectionOver(await this.dialer.dial(target, addresses, timeoutMs), target.origin);
     connection.socket.once('close', () => this.forget(connection));
@@ -39,6 +46,7 @@ export class ConnectionPool {
     if (idle) idle.push(connection);
     else this.byOrigin.set(connection.origin, [connection]);
     this.oldestFirst.add(connection);
+    this.turnstile.freed(connection.origin);
     this.trimTo(MAX_IDLE);
   }
 

@@ -39,7 +39,8 @@ export class GuardedOutbound extends Outbound {
   private readonly resolver: Resolver;
   private readonly guarded: Route;
   private readonly exempt: Route;
-  private inFlight = 0;
+  /** How many requests are under way, by URL. */
+  private readonly inFlight = new Map<string, number>();
   private closing: Promise<void> | undefined;
   private onIdle: (() => void) | undefined;
 
@@ -79,16 +80,23 @@ export class GuardedOutbound extends Outbound {
   async send(request: OutboundRequest): Promise<Exchange> {
     const { connectTimeoutMs, responseTimeoutMs } = this.settings;
     const { targets, guard, pool } = request.exempt ? this.exempt : this.guarded;
-    const startedAt = performance.now();
+    let startedAt = performance.now();
     const elapsed = () => Math.round(performance.now() - startedAt);
     const left = (limitMs: number) => Math.max(1, Math.min(limitMs, responseTimeoutMs) - elapsed());
     let resent = false;
 
-    this.inFlight++;
+    const others = this.inFlight.get(request.url) ?? 0;
+    this.inFlight.set(request.url, others + 1);
     try {
       const target = targets.memo(request.url);
       const addresses = await guard.addressesOf(target.host);
       let kept = pool.take(target.origin, addresses);
+      if (!kept) {
+        // The wait is of our own making, so it is not taken from the receiver's time.
+        const spent = performance.now() - startedAt;
+        kept = await pool.next(target.origin, addresses, others === 0);
+        startedAt = performance.now() - spent;
+      }
       let connectBy = connectTimeoutMs;
       for (;;) {
         const connection = kept ?? (await pool.open(target, addresses, left(connectBy)));
@@ -106,13 +114,16 @@ export class GuardedOutbound extends Outbound {
     } catch (error) {
       return { durationMs: elapsed(), resent, failure: failureOf(error, 'sender_error') };
     } finally {
-      if (--this.inFlight === 0) this.onIdle?.();
+      const rest = (this.inFlight.get(request.url) ?? 1) - 1;
+      if (rest > 0) this.inFlight.set(request.url, rest);
+      else this.inFlight.delete(request.url);
+      if (this.inFlight.size === 0) this.onIdle?.();
     }
   }
 
   /** Lets requests in flight finish, so that a shutdown fails none. */
   async close(): Promise<void> {
-    if (this.inFlight > 0) await (this.closing ??= new Promise((resolve) => (this.onIdle = resolve)));
+    if (this.inFlight.size > 0) await (this.closing ??= new Promise((resolve) => (this.onIdle = resolve)));
     this.guarded.pool.close();
     this.exempt.pool.close();
     this.resolver.close?.();

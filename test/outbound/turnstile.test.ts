@@ -1,0 +1,49 @@
+import { jest } from '@jest/globals';
+import { Turnstile } from '../../src/outbound/turnstile.js';
+
+beforeEach(() => jest.useFakeTimers());
+afterEach(() => jest.useRealTimers());
+
+function turnstile() {
+  const gate = new Turnstile();
+  const passed: string[] = [];
+  const wait = (origin: string, count: number, first = false) => {
+    for (let n = 0; n < count; n++) gate.wait(origin, first, () => passed.push(first ? `${origin} first` : origin));
+  };
+  return { gate, passed, wait };
+}
+
+test('a burst opens its connections a few at a time, and all in the end', () => {
+  const { passed, wait } = turnstile();
+  wait('a', 1000);
+  jest.advanceTimersToNextTimer();
+  expect(passed).toHaveLength(16);
+  jest.runAllTimers();
+  expect(passed).toHaveLength(1000);
+});
+
+test("neither another origin nor another webhook's only request waits behind a burst", () => {
+  const { passed, wait } = turnstile();
+  wait('a', 1000);
+  jest.advanceTimersToNextTimer();
+  wait('b', 2);
+  wait('a', 1, true);
+  jest.advanceTimersToNextTimer();
+  expect(passed.slice(16, 20)).toEqual(['a first', 'b', 'a', 'b']);
+});
+
+test('a lone request opens its connection at once', () => {
+  const { passed, wait } = turnstile();
+  wait('a', 1, true);
+  expect(passed).toEqual(['a first']);
+});
+
+test('an origin whose connections keep up gets no more, until they stop', () => {
+  const { gate, passed, wait } = turnstile();
+  wait('a', 30);
+  for (let n = 0; n < 20; n++) gate.freed('a');
+  jest.advanceTimersToNextTimer();
+  expect(passed).toHaveLength(20);
+  jest.advanceTimersToNextTimer();
+  expect(passed).toHaveLength(30);
+});
