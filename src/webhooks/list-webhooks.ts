@@ -1,5 +1,6 @@
 import { type IQueryHandler, Query, QueryBus, QueryHandler } from '@nestjs/cqrs';
 import { lastTestTable } from '../../projections/last-tests.js';
+import { Refusal } from '../basics/refusal.js';
 import { GetDelivery } from '../deliveries/get-delivery.js';
 import { invalidCursor, Lists, type Page } from '../views/lists.js';
 import { ViewsUnavailable } from '../views/view-store.js';
@@ -56,10 +57,13 @@ export class ListWebhooksHandler implements IQueryHandler<ListWebhooks> {
     }
   }
 
-  private async lastTest(workspace: string, webhookId: string, id: string): Promise<LastTest> {
-    const { retryable, times_sent, payload_erased, request, response, chain, ...delivery } = await this.queries.execute(
-      new GetDelivery(workspace, webhookId, id),
-    );
+  private async lastTest(workspace: string, webhookId: string, id: string): Promise<LastTest | null> {
+    const test = await this.queries.execute(new GetDelivery(workspace, webhookId, id)).catch((error: unknown) => {
+      // The webhook may have been deleted while the list waited for its view.
+      if (!(error instanceof Refusal)) throw error;
+    });
+    if (!test) return null;
+    const { retryable, times_sent, payload_erased, request, response, chain, ...delivery } = test;
     return { ...delivery, response_excerpt: response?.body?.slice(0, EXCERPT_LENGTH).toWellFormed() ?? null };
   }
 }
