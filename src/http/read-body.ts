@@ -2,7 +2,9 @@ import type { IncomingMessage } from 'node:http';
 import { TextDecoder } from 'node:util';
 import { parse } from 'content-type';
 import rawBody from 'raw-body';
-import { Refusal } from '../basics/refusal.js';
+import { visitPunctuation } from '../basics/json-punctuation.js';
+import { LIMITS } from '../basics/limits.js';
+import { invalidField, Refusal } from '../basics/refusal.js';
 
 const UTF8 = new TextDecoder('utf-8', { fatal: true });
 
@@ -21,6 +23,17 @@ function decoderFor({ headers }: IncomingMessage): TextDecoder {
   }
 }
 
+/** Far above what any route takes, so that a batch still refuses an event that is merely too deep on its own. */
+const HOPELESS_DEPTH = 1000;
+
+/** Parsing megabytes of opening brackets would take seconds and a gigabyte. */
+function refuseHopelessNesting(json: string): void {
+  visitPunctuation(json, (_mark, _at, depth) => {
+    if (depth > HOPELESS_DEPTH)
+      throw invalidField('body', 'nested_too_deeply', `nests deeper than ${LIMITS.nestingDepth} levels.`);
+  });
+}
+
 /** A request's JSON, and the text that it was read from. */
 export async function readJson(request: IncomingMessage, limit: number): Promise<{ text: string; value: unknown }> {
   const decoder = decoderFor(request);
@@ -35,6 +48,7 @@ export async function readJson(request: IncomingMessage, limit: number): Promise
   } catch {
     throw new Refusal(400, 'invalid_encoding', `The body is not valid ${decoder.encoding.toUpperCase()}.`);
   }
+  if (text.length > LIMITS.bodyBytes) refuseHopelessNesting(text);
   try {
     return { text, value: JSON.parse(text) };
   } catch (error) {

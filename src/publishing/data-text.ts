@@ -1,7 +1,4 @@
-import { createScanner } from 'jsonc-parser';
-
-// jsonc-parser's token kinds are a const enum, which a module compiled on its own cannot import.
-const [OPEN_BRACE, CLOSE_BRACE, OPEN_BRACKET, CLOSE_BRACKET, COMMA, COLON, STRING, END] = [1, 2, 3, 4, 5, 6, 10, 17];
+import { visitPunctuation } from '../basics/json-punctuation.js';
 
 /** A `data` member exactly as it was sent, and how deeply it nests. */
 export interface DataText {
@@ -14,21 +11,22 @@ export interface DataText {
  * Of members with the same name the last counts, as with `JSON.parse`.
  */
 function dataTexts(json: string, level: number): (DataText | undefined)[] {
-  const scanner = createScanner(json, true);
   let found: (DataText | undefined)[] = [];
-  let [depth, deepest, place, start, key] = [0, 0, 0, -1, ''];
-  for (let token: number = scanner.scan(); token !== END; token = scanner.scan()) {
-    if (start >= 0 && depth === level && (token === COMMA || token === CLOSE_BRACE)) {
-      found[place] = { text: json.slice(start, scanner.getTokenOffset()).trim(), depth: deepest - level };
+  let [deepest, place, start, previous] = [0, 0, -1, 0];
+  visitPunctuation(json, (mark, at, depth) => {
+    if (depth > deepest) deepest = depth;
+    if (depth > level) return;
+    if (depth < level) {
+      if (mark === 'comma' && depth === level - 1) place++;
+      if (mark === 'colon' && depth === 1) [found, place] = [[], 0];
+    } else if (mark === 'colon') {
+      if (JSON.parse(json.slice(previous + 1, at)) === 'data') [start, deepest] = [at + 1, level];
+    } else if (start >= 0) {
+      found[place] = { text: json.slice(start, at).trim(), depth: deepest - level };
       start = -1;
     }
-    if (token === OPEN_BRACE || token === OPEN_BRACKET) deepest = Math.max(deepest, ++depth);
-    else if (token === CLOSE_BRACE || token === CLOSE_BRACKET) depth--;
-    else if (token === STRING && depth === level) key = scanner.getTokenValue();
-    else if (token === COMMA && depth === level - 1) place++;
-    else if (token === COLON && depth === level && key === 'data') [start, deepest] = [scanner.getPosition(), level];
-    else if (token === COLON && depth === 1 && level > 1) [found, place] = [[], 0];
-  }
+    previous = at;
+  });
   return found;
 }
 
