@@ -43,9 +43,13 @@ const cleanUps: (() => unknown)[] = [];
 /** Runs when the enclosing `scoped` or the command ends, however it ends. The last one added goes first. */
 export const defer = (cleanUp: () => unknown) => void cleanUps.push(cleanUp);
 
-async function unwind(depth: number): Promise<void> {
-  while (cleanUps.length > depth) await Promise.resolve(cleanUps.pop()!()).catch(console.error);
-}
+let unwinding = Promise.resolve();
+
+/** One at a time: an interrupt also makes the work fail, and neither may exit while the other still cleans up. */
+const unwind = (depth: number) =>
+  (unwinding = unwinding.then(async () => {
+    while (cleanUps.length > depth) await Promise.resolve().then(cleanUps.pop()).catch(console.error);
+  }));
 
 export async function scoped<T>(work: () => Promise<T>): Promise<T> {
   const depth = cleanUps.length;
