@@ -45,7 +45,9 @@ export function addAuditCommands(program: Command): void {
     .option('--database', "read the stores that the service's settings name")
     .option('--views', 'also compare the views with a fresh replay; implies --database')
     .addHelpText('after', '\nExits with 0 if all is well, 2 on a finding, and 1 if a check could not be made.')
-    .action(async (file: string | undefined, options: VerifyOptions) =>
-      (await import('./audit-verify.js')).verifyHistory(file, options),
-    );
+    .action(async (file: string | undefined, options: VerifyOptions, command: Command) => {
+      // An option that was typed outweighs a variable.
+      if ((options.database ?? options.views) && command.getOptionValueSource('url') === 'env') delete options.url;
+      await (await import('./audit-verify.js')).verifyHistory(file, options);
+    });
 }

@@ -1,4 +1,4 @@
-import { readFileSync } from 'node:fs';
+import { readdirSync, readFileSync } from 'node:fs';
 import fc from 'fast-check';
 import { SHOWN } from '../../src/audit/disclosure.js';
 import { openExport } from '../../src/audit/export/export-reader.js';
@@ -156,4 +156,13 @@ test('the docs list every event type with the fields that auditors see', () => {
   const actual = Array.from(SHOWN, ([type, shown]) => [type, shown.map(([field]) => field).sort()]);
 
   expect(Object.fromEntries(documented)).toEqual(Object.fromEntries(actual));
+});
+
+test('every event type that the source declares has its rules', () => {
+  const source = new URL('../../src/', import.meta.url);
+  const declared = readdirSync(source, { recursive: true, encoding: 'utf8' })
+    .filter((file) => file.endsWith('.ts'))
+    .flatMap((file) => readFileSync(new URL(file, source), 'utf8').match(/(?<=(?:Fact|OfWebhook)<\s*')\w+/g) ?? []);
+
+  expect(new Set(declared)).toEqual(new Set([...SHOWN.keys(), 'Payload', 'DataKeyWrapped']));
 });

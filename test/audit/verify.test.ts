@@ -120,7 +120,7 @@ onEachStack('verifying the views', (stack) => {
       while (!verified) await workspace.publish().expect(202);
     })();
 
-    const result = await service.cli(['audit', 'verify', '--views']);
+    const result = await service.cli(['audit', 'verify', '--views'], { AUDIT_URL: service.url });
     verified = true;
     await traffic;
 
