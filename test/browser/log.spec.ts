@@ -1,6 +1,7 @@
 import { answer } from '../support/receiver.js';
 import { button, enter, expect, link, rows, test } from './fixtures.js';
 
+// Without the permission to write, copying takes the way that it takes over plain http.
 test.use({ permissions: ['clipboard-read'] });
 
 test('the log updates itself, filters, pages, finds an id and keeps it all in the address', async ({
@@ -92,7 +93,7 @@ test('payloads and responses stay text, and a copied body verifies with its line
   await expect(page.locator('main').locator('script, img, i')).toHaveCount(0);
 
   await button(page, 'Copy: Body').click();
-  expect(await page.evaluate(() => navigator.clipboard.readText())).toBe(`${body}`);
+  await expect.poll(() => page.evaluate(() => navigator.clipboard.readText())).toBe(`${body}`);
   await link(page, 'Verify signature').click();
   await expect(page.getByLabel('Timestamp')).toHaveValue(`${headers['x-linkharbor-timestamp']}`);
   await page.getByLabel('Raw request body').clear();
@@ -101,7 +102,7 @@ test('payloads and responses stay text, and a copied body verifies with its line
   await expect(page.getByText('Signature valid')).toBeVisible();
 });
 
-test('Retry all failed counts first, shows progress, and says what it skipped', async ({
+test('Retry all failed counts first, shows progress, can be stopped, and says what it skipped', async ({
   page,
   workspace,
   receiver,
@@ -122,9 +123,16 @@ test('Retry all failed counts first, shows progress, and says what it skipped', 
   expect(receiver.requests).toHaveLength(5);
   await button(page, 'Start').click();
   const run = page.getByRole('region', { name: 'Retry all failed' });
-  await expect(button(run, 'Stop')).toBeVisible();
+  await receiver.waitFor(6);
+  await button(run, 'Stop').click();
+  await expect(run).toContainText('stopping…');
   release();
-  await expect(run).toContainText(/finished\..*4 of 4 · 3 delivered, 0 failed.*1 skipped: delivered since/);
+  await expect(run).toContainText(/stopped by hand.*1 delivered/);
+
+  await button(page, 'Retry all failed').click();
+  await expect(page.getByRole('dialog')).toContainText('2 events will be sent again.');
+  await button(page, 'Start').click();
+  await expect(run).toContainText(/finished\..*4 of 4 · 2 delivered, 0 failed.*2 skipped: delivered since/);
   await button(run, 'Close').click();
   await expect(run).toHaveCount(0);
 });

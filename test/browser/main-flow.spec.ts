@@ -65,7 +65,7 @@ for (const [column, locale] of ['en-US', 'de-DE'].entries()) {
   const l: any = Object.fromEntries(Object.entries(LABELS).map(([name, texts]) => [name, texts[column]]));
 
   test.describe(`in a browser set to ${locale}`, () => {
-    test.use({ locale, permissions: ['clipboard-read'] });
+    test.use({ locale, permissions: ['clipboard-read', 'clipboard-write'] });
 
     test('Creator Free says where webhooks begin', async ({ page, workspace }) => {
       await workspace.setPlan('free').expect(200);
@@ -102,7 +102,7 @@ for (const [column, locale] of ['en-US', 'de-DE'].entries()) {
       expect(secret).toMatch(/^[0-9a-f]{32}$/);
       await expect(dialog.locator('[aria-current=step]')).toHaveText(l.done);
       await dialog.getByRole('button', { name: /Copy|Kopieren/ }).click();
-      expect(await page.evaluate(() => navigator.clipboard.readText())).toBe(secret);
+      await expect.poll(() => page.evaluate(() => navigator.clipboard.readText())).toBe(secret);
       await button(dialog, l.done).click();
       await expect(card).toContainText(`${receiver.url}/hook${l.active}<b>Shop</b>page.published`);
       await expect(page.getByText(/Creator Pro · 1 (of|von) 5/)).toBeVisible();

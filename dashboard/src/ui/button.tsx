@@ -31,8 +31,16 @@ export function IconButton({ icon: Icon, label, ...rest }: Props & { icon: Lucid
 }
 
 async function copy(text: string): Promise<boolean> {
-  if (isSecureContext) return navigator.clipboard.writeText(text).then(() => true);
-  // Over plain http, a page has only the older way.
+  try {
+    await navigator.clipboard.writeText(text);
+    return true;
+  } catch {
+    return copyByCommand(text);
+  }
+}
+
+/** The older way, which works over plain http and without a permission. */
+function copyByCommand(text: string): boolean {
   const fill = (event: ClipboardEvent) => {
     event.clipboardData?.setData('text/plain', text);
     event.preventDefault();
@@ -58,7 +66,7 @@ export function CopyButton({ text, what, labelled }: { text: string; what: strin
       className={labelled ? '' : 'ghost icon compact'}
       aria-label={label}
       title={label}
-      onClick={() => void copy(text).then(setCopied, () => setCopied(false))}
+      onClick={() => void copy(text).then(setCopied)}
     >
       {copied ? <Check className="good" /> : <Copy />}
       {labelled && t(copied ? 'common.copied' : 'common.copy')}
