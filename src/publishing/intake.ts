@@ -1,40 +1,79 @@
 import { Inject, Injectable } from '@nestjs/common';
+import Denque from 'denque';
 import { Refusal } from '../basics/refusal.js';
 import { Backlog } from '../dispatch/backlog.js';
 import { SETTINGS, type Settings } from '../settings/settings.js';
 
-const MOST_UNSYNCED_BYTES = 64 * 1024 * 1024;
-/** What an event costs in memory beside its payload, while it waits for the log. */
+/** What an event costs beside its payload, until it is in the log. */
 const OVERHEAD_BYTES = 8 * 1024;
+/** Few enough for the log to write well within its deadline, so that an overload leaves no outcome unknown. */
+const MOST_WRITING_BYTES = 8 * 1024 * 1024;
+const MOST_WAITING_BYTES = 64 * 1024 * 1024;
+const MOST_WAIT_MS = 2000;
 
-/** Turns publishers away while the log or the deliveries cannot keep up, before memory runs out. */
+interface Waiting {
+  bytes: number;
+  since: number;
+  resolve: () => void;
+  reject: (refusal: Refusal) => void;
+}
+
+const overloaded = () =>
+  new Refusal(503, 'overloaded', 'The service cannot keep up. Send the event again later.', { retry_after: 1 });
+
+/** Lets events through as fast as the log and the deliveries keep up, and turns the rest away before memory runs out. */
 @Injectable()
 export class Intake {
-  private unsynced = 0;
+  private readonly waiting = new Denque<Waiting>();
+  private writingBytes = 0;
+  private waitingBytes = 0;
 
   constructor(
     private readonly backlog: Backlog,
     @Inject(SETTINGS) private readonly settings: Settings,
   ) {}
 
-  refusal(workspace: string): Refusal | undefined {
+  backlogRefusal(workspace: string): Refusal | undefined {
     const limit = this.settings.MAX_BACKLOG;
     // Half, so that one workspace cannot close the door to the others.
     if (this.backlog.pendingIn(workspace) >= limit / 2) {
       const detail = 'Too many deliveries of this workspace are waiting. Send the event again later.';
       return new Refusal(429, 'backlog_full', detail, { retry_after: 10 });
     }
-    if (this.backlog.pending.size < limit && this.unsynced < MOST_UNSYNCED_BYTES) return undefined;
-    return new Refusal(503, 'overloaded', 'The service cannot keep up. Send the event again later.', {
-      retry_after: 1,
-    });
+    return this.backlog.pending.size < limit ? undefined : overloaded();
   }
 
-  enter(payloadBytes: number): void {
-    this.unsynced += payloadBytes + OVERHEAD_BYTES;
+  /** Runs `write` when its turn has come. */
+  async admit<T>(payloadBytes: number, write: () => Promise<T>): Promise<T> {
+    const bytes = payloadBytes + OVERHEAD_BYTES;
+    if (this.writingBytes < MOST_WRITING_BYTES) this.writingBytes += bytes;
+    else await this.turn(bytes);
+    try {
+      return await write();
+    } finally {
+      this.writingBytes -= bytes;
+      this.advance();
+    }
   }
 
-  leave(payloadBytes: number): void {
-    this.unsynced -= payloadBytes + OVERHEAD_BYTES;
+  private turn(bytes: number): Promise<void> {
+    if (this.waitingBytes >= MOST_WAITING_BYTES) throw overloaded();
+    this.waitingBytes += bytes;
+    return new Promise((resolve, reject) => this.waiting.push({ bytes, since: performance.now(), resolve, reject }));
+  }
+
+  /** Every write settles within the log's deadline, so this needs no timer. */
+  private advance(): void {
+    while (this.writingBytes < MOST_WRITING_BYTES) {
+      const next = this.waiting.shift();
+      if (!next) return;
+      this.waitingBytes -= next.bytes;
+      if (performance.now() - next.since > MOST_WAIT_MS) {
+        next.reject(overloaded());
+        continue;
+      }
+      this.writingBytes += next.bytes;
+      next.resolve();
+    }
   }
 }

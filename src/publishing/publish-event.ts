@@ -56,7 +56,11 @@ export class PublishEventHandler implements ICommandHandler<PublishEvent> {
     this.idKey = keyring.derive('event ids');
   }
 
-  async execute(command: PublishEvent): Promise<Accepted> {
+  execute(command: PublishEvent): Promise<Accepted> {
+    return this.intake.admit(command.source.text.length, () => this.publish(command));
+  }
+
+  private async publish(command: PublishEvent): Promise<Accepted> {
     const { origin, idempotencyKey: key } = command;
     const workspace = await this.workspaces.get(origin.workspace);
     requireOpen(workspace);
@@ -72,13 +76,8 @@ export class PublishEventHandler implements ICommandHandler<PublishEvent> {
       return { id: null, deliveries: 0, reason: verdict.reason };
     }
 
-    this.intake.enter(payload.length);
-    try {
-      const { state, repeated } = await this.publisher.publish(origin, { id, ...verdict, payload, urgent: false });
-      return repeated ? this.answerRepeat(id, state, command, payload) : { id, deliveries: state.chains.length };
-    } finally {
-      this.intake.leave(payload.length);
-    }
+    const { state, repeated } = await this.publisher.publish(origin, { id, ...verdict, payload, urgent: false });
+    return repeated ? this.answerRepeat(id, state, command, payload) : { id, deliveries: state.chains.length };
   }
 
   private judge({ origin, event: name, data, source }: PublishEvent, workspace: Workspace, payload: Buffer) {
@@ -96,7 +95,7 @@ export class PublishEventHandler implements ICommandHandler<PublishEvent> {
     const subscribers = activeWebhooks(workspace).filter(({ config }) => config.events.includes(event));
     if (subscribers.length === 0) return { reason: whyUnsent(workspace) };
     const endpoints = subscribers.map((webhook) => this.endpoints.of(webhook));
-    return this.intake.refusal(origin.workspace) ?? { event, endpoints };
+    return this.intake.backlogRefusal(origin.workspace) ?? { event, endpoints };
   }
 
   private answerRepeat(id: string, earlier: Publication, { event }: PublishEvent, payload: Buffer): Accepted {
