@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { client, openWorkspace, type Workspace } from '../../test/support/api.js';
+import { Agent, request } from 'undici';
+import { openWorkspace, type Workspace } from '../../test/support/api.js';
 import type { Received, Receiver } from '../../test/support/receiver.js';
 import type { Service } from '../../test/support/service.js';
 import { Tally } from './tally.js';
@@ -10,6 +11,23 @@ const ANSWER_MS = 300;
 const PATIENCE_MS = 10_000;
 /** What Retry-After asks for. */
 const AGAIN_MS = 2000;
+
+const dispatcher = new Agent({ headersTimeout: PATIENCE_MS, bodyTimeout: PATIENCE_MS });
+
+/** Undefined if the instance gave no answer. Connections are kept alive, so the drill itself needs little CPU. */
+async function post(url: string, headers: Record<string, string>, body: object) {
+  try {
+    const answer = await request(url, {
+      dispatcher,
+      method: 'POST',
+      headers: { ...headers, 'content-type': 'application/json' },
+      body: JSON.stringify(body),
+    });
+    return { status: answer.statusCode, body: (await answer.body.json()) as any };
+  } catch {
+    return undefined;
+  }
+}
 
 export const messageOf = ({ body }: Received) =>
   JSON.parse(body.toString()) as { id: string; data: { n: number }; delivery_root?: string };
@@ -75,10 +93,8 @@ export class Traffic {
     const { admin, path } = this.workspaces[n % WORKSPACES];
     for (let turn = Math.floor(Math.random() * 2); ; turn++, await sleep(AGAIN_MS)) {
       const [instance, began] = [this.instances[turn % 2], performance.now()];
-      const answer = await client(instance.url, { ...admin.headers, 'idempotency-key': String(n) })
-        .post(`${path}/events`, { event: 'page.published', data: { n } })
-        .timeout(PATIENCE_MS)
-        .catch(() => undefined);
+      const headers = { ...admin.headers, 'idempotency-key': String(n) };
+      const answer = await post(`${instance.url}${path}/events`, headers, { event: 'page.published', data: { n } });
       const status = answer?.status ?? 'none';
       this.answers.add(status);
       if (answer?.status === 202) return void this.accepted.set(answer.body.id, n);
@@ -92,10 +108,8 @@ export class Traffic {
   private async retryByHand(n: number, deliveryId: string): Promise<void> {
     const { user, flaky } = this.workspaces[n % WORKSPACES];
     await sleep(1000 + 300 * Math.random());
-    await Promise.allSettled(
-      this.instances.map(({ url }) =>
-        client(url, user.headers).post(`${flaky.path}/deliveries/${deliveryId}/retry`).timeout(PATIENCE_MS),
-      ),
+    await Promise.all(
+      this.instances.map(({ url }) => post(`${url}${flaky.path}/deliveries/${deliveryId}/retry`, user.headers, {})),
     );
   }
 }
