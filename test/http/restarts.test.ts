@@ -73,6 +73,8 @@ onEachStack('restarts', (stack) => {
     const eventIds = await publishMany(workspace, 40);
     await receiver.waitFor(4);
 
+    // However long the service stays down, no delivery has missed its turn.
+    await service.advanceClock(3_600_000);
     const stopping = service.stop('SIGTERM');
     await until(() =>
       client(service.url)

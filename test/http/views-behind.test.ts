@@ -3,7 +3,7 @@ import { client } from '../support/api.js';
 import { listenOnLoopback } from '../support/loopback.js';
 import { answer } from '../support/receiver.js';
 import { freshMongoUrl } from '../support/servers.js';
-import { forThisTest, onEachStack, onProductionStack, ownService, sharedService } from '../support/stacks.js';
+import { onEachStack, onProductionStack, sharedService } from '../support/stacks.js';
 import { until } from '../support/until.js';
 import { ids, problem, read, retryLater, rows, times } from './support/answers.js';
 import { startRelay } from './support/relay.js';
@@ -63,20 +63,37 @@ onEachStack('with the projections held back', (stack) => {
 });
 
 onProductionStack('with views that can be read but not written', () => {
+  let relay: Awaited<ReturnType<typeof startRelay>>;
+  const service = sharedService('production', async () => {
+    relay = await startRelay(freshMongoUrl(process.env.TEST_MONGODB_URL!));
+    return { MONGODB_URL: relay.url };
+  });
+  afterAll(() => relay.close());
+  afterEach(() => relay.resume());
+  const stallWrites = () => relay.stall((chunk) => chunk.includes('updates\0'));
+
   test('a list waits, then answers and says that it is behind, and later catches up', async () => {
-    const relay = forThisTest(await startRelay(freshMongoUrl(process.env.TEST_MONGODB_URL!)));
-    const service = await ownService('production', { MONGODB_URL: relay.url });
-    const { workspace, webhook, user } = await scene(service);
+    const { workspace, webhook, user } = await scene(service());
     const list = `${webhook.path}/deliveries`;
     const [earlier] = await workspace.deliver();
     await rows(user, list);
 
-    relay.stall((chunk) => chunk.includes('updates\0'));
+    stallWrites();
     const { id } = (await workspace.publish().expect(202)).body;
     expect(await read(user, list)).toMatchObject({ data: [{ id: earlier.id }], behind: true });
     relay.resume();
 
     const [later] = await workspace.finished(id);
     expect(ids(await until(() => rows(user, list)))).toEqual([later.id, earlier.id]);
+  });
+
+  test('the list of webhooks answers although a tested one is deleted while it waits', async () => {
+    const { workspace, webhook, user, sendTest } = await scene(service());
+    await sendTest().expect(200);
+    await until(() => rows(user, `${workspace.path}/webhooks`));
+
+    stallWrites();
+    await workspace.publish().expect(202);
+    await Promise.all([user.get(`${workspace.path}/webhooks`).expect(200), user.delete(webhook.path).expect(204)]);
   });
 });
