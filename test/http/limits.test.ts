@@ -58,6 +58,7 @@ onEachStack('limits', (stack) => {
       { status: 413, code: 'payload_too_large' },
       { status: 422, code: 'nested_too_deeply' },
     ]);
+    await batch([nested(8_000_000)]).expect(problem(422, 'nested_too_deeply', '64'));
     await publishMany(workspace, 500);
     expect(new Set((await receiver.waitFor(500)).map((request) => bodyOf(request).data.n)).size).toBe(500);
   });

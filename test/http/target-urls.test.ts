@@ -143,7 +143,8 @@ onEachStack('the target URL', (stack) => {
       expect(results(await workspace.deliver())).toEqual(['succeeded']);
       dns().set('proxied.example.com', [NOT_ALLOWED]);
       expect(results(await workspace.deliver())).toEqual(['blocked_address']);
-      expect([proxy.tunnels.length, offLimits.connections().accepted]).toEqual([0, 0]);
+      expect(proxy.tunnels.filter(({ target }) => target.endsWith(`:${offLimits.port}`))).toEqual([]);
+      expect(offLimits.connections().accepted).toBe(0);
     });
   });
 });

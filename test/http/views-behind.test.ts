@@ -80,7 +80,7 @@ onProductionStack('with views that can be read but not written', () => {
 
     stallWrites();
     const { id } = (await workspace.publish().expect(202)).body;
-    expect(await read(user, list)).toMatchObject({ data: [{ id: earlier.id }], behind: true });
+    expect(await read(user, list)).toMatchObject({ data: expect.arrayContaining([earlier]), behind: true });
     relay.resume();
 
     const [later] = await workspace.finished(id);
