@@ -6,13 +6,14 @@ import { Logger } from '../basics/logger.js';
 import { OperatorError } from '../basics/operator-error.js';
 import { pause } from '../basics/pause.js';
 import { EventLog, LogUnavailable, type Position, START } from '../log/event-log.js';
+import { gather } from './gather.js';
 import { Generations } from './generations.js';
 import { type Views, ViewsUnavailable } from './view-store.js';
 
 const ROUND_MS = 500;
-/** A pause after a small batch lets a delivery's start and its result become one write. */
-const GATHER_MS = 50;
-const FULL_BATCH = 1000;
+/** In a large batch a delivery's start and its result become one write, and each page of an index is written once. */
+const GATHER_MS = 250;
+const FULL_BATCH = 8000;
 
 /**
  * Keeps the views up to date. Of several instances, one that finds the checkpoint behind and standing still
@@ -27,7 +28,7 @@ export class Projector implements OnApplicationBootstrap, OnApplicationShutdown 
   private started = false;
   private trouble: string | undefined;
   private readonly stop = new AbortController();
-  private readonly hurried = new EventEmitter();
+  private readonly hurried = new EventEmitter().setMaxListeners(0);
   private supervising: Promise<void> | undefined;
 
   constructor(
@@ -111,7 +112,7 @@ export class Projector implements OnApplicationBootstrap, OnApplicationShutdown 
     const stop = new AbortController();
     const done = this.project(views, stop.signal)
       .catch((error: unknown) => this.report(error))
-      .finally(() => (this.projecting = undefined));
+      .finally(() => { stop.abort(); this.projecting = undefined; });
     this.projecting = { stop, done };
   }
 
@@ -122,11 +123,10 @@ export class Projector implements OnApplicationBootstrap, OnApplicationShutdown 
 
   private async project(views: Views, signal: AbortSignal): Promise<void> {
     let position = this.position;
-    for await (const events of this.log.follow(position, signal)) {
+    const due = () => once(this.hurried, 'now', { signal: AbortSignal.timeout(GATHER_MS) }).catch(() => undefined);
+    for await (const events of gather(this.log.follow(position, signal), FULL_BATCH, due)) {
       if (!(await applyBatch(views, position, events))) return;
       this.position = position = events.at(-1)?.position ?? position;
-      if (events.length >= FULL_BATCH) continue;
-      await once(this.hurried, 'now', { signal: AbortSignal.timeout(GATHER_MS) }).catch(() => undefined);
     }
   }
 
