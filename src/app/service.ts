@@ -49,7 +49,7 @@ export async function startService(given: GivenSettings, secureContext?: SecureC
       PUBLIC_URL: given.PUBLIC_URL ?? localUrl(given.HOST, port),
     };
     const keyring = await openKeyring(log, settings.MASTER_KEY);
-    const generations = new Generations(opened(await openViewStore(settings)), log, keyring.logId);
+    const generations = new Generations(opened(await openViewStore(settings, { threaded: true })), log, keyring.logId);
     const outbound = opened(
       new GuardedOutbound(
         {

@@ -11,9 +11,9 @@ import type { ViewStore } from '../views/view-store.js';
 
 // Adapters are loaded when chosen: the drivers of the others would cost start-up time and memory for nothing.
 
-function blaming<T>(setting: keyof GivenSettings, open: () => T): T {
+async function blaming<T>(setting: keyof GivenSettings, open: () => T | Promise<T>): Promise<T> {
   try {
-    return open();
+    return await open();
   } catch (error) {
     throw new OperatorError(`${setting} cannot be used. ${(error as Error).message}`);
   }
@@ -47,13 +47,20 @@ export async function openLog(settings: GivenSettings, { readOnly = false, order
   return blaming('DATA_DIR', () => new SqliteLog(file, { readOnly }));
 }
 
-export async function openViewStore({ MONGODB_URL, DATA_DIR }: GivenSettings): Promise<ViewStore> {
+export async function openViewStore(
+  { MONGODB_URL, DATA_DIR }: GivenSettings,
+  { threaded = false } = {},
+): Promise<ViewStore> {
   if (MONGODB_URL) {
     const { MongoViewStore } = await import('../stores/mongodb/mongo-views.js');
     return blaming('MONGODB_URL', () => new MongoViewStore(MONGODB_URL));
   }
-  const { SqliteViewStore } = await import('../stores/sqlite/sqlite-views.js');
-  return blaming('DATA_DIR', () => new SqliteViewStore(join(DATA_DIR, 'views')));
+  const directory = join(DATA_DIR, 'views');
+  return blaming<ViewStore>('DATA_DIR', async () =>
+    threaded
+      ? (await import('../stores/sqlite/threaded-views.js')).ThreadedViewStore.start(directory)
+      : new (await import('../stores/sqlite/sqlite-views.js')).SqliteViewStore(directory),
+  );
 }
 
 /** The stores for a command that reads the log, beside a running service or without one. */

@@ -13,7 +13,7 @@ export async function* gather<Item>(
     for (let first = await next; !first.done; first = await next) {
       const gathered: Item[] = [];
       const deadline = due().then(() => undefined);
-      for (let batch: IteratorResult<Item[]> | undefined = first; batch && !batch.done; ) {
+      for (let batch: IteratorResult<Item[]> | undefined = first; batch && !batch.done;) {
         gathered.push(...batch.value);
         next = source.next();
         // A failure is met where `next` is awaited, which may be later.

@@ -112,7 +112,10 @@ export class Projector implements OnApplicationBootstrap, OnApplicationShutdown 
     const stop = new AbortController();
     const done = this.project(views, stop.signal)
       .catch((error: unknown) => this.report(error))
-      .finally(() => { stop.abort(); this.projecting = undefined; });
+      .finally(() => {
+        stop.abort();
+        this.projecting = undefined;
+      });
     this.projecting = { stop, done };
   }
 

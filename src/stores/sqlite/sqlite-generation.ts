@@ -33,7 +33,7 @@ export class SqliteGeneration implements Views {
   private readonly db: Connection;
   private readonly inode: number;
   private readonly statements = new Map<string, Statement>();
-  private readonly writers = new WeakMap<Table, (rows: readonly Row[]) => void>();
+  private readonly writers = new Map<string, (rows: readonly Row[]) => void>();
 
   constructor(private readonly file: string) {
     this.db = openDatabase(file, LAYOUT);
@@ -93,7 +93,7 @@ export class SqliteGeneration implements Views {
   }
 
   private writer(table: Table): (rows: readonly Row[]) => void {
-    const known = this.writers.get(table);
+    const known = this.writers.get(table.name);
     if (known) return known;
     const keys = indexedKeys(table);
     const columns = ['position', 'body', ...keys.map(keyField)];
@@ -106,7 +106,7 @@ export class SqliteGeneration implements Views {
         upsert.run(row.id, row.position, encodeBody(row), ...keys.map((key) => row.keys[key]));
       }
     });
-    this.writers.set(table, write);
+    this.writers.set(table.name, write);
     return write;
   }
 
