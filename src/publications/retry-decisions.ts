@@ -58,7 +58,7 @@ export function retryOnSchedule(
 ): PublicationEvent[] {
   const delivery = deliveryOf(state, command.id);
   if (!delivery || delivery.retryAt === null) return [];
-  const reason = state.erased ? 'payload_erased' : command.cancel;
+  const reason = command.cancel;
   if (reason) return [{ type: 'RetryCancelled', data: { ...delivery.facts, reason } }];
   return [{ type: 'RetryCameDue', data: delivery.facts }, redeliver(state, delivery, true, now)];
 }

@@ -1,4 +1,5 @@
 import fc from 'fast-check';
+import { erasePayload } from '../../src/erasure/erasure-decisions.js';
 import { claim, notSent, publish, record } from '../../src/publications/delivery-decisions.js';
 import { deliveryId, rootOf } from '../../src/publications/ids.js';
 import { publicationDecider, requireDelivery } from '../../src/publications/publication.js';
@@ -21,7 +22,7 @@ const commands = {
   retry: (state, now, { id, place = 0 }) =>
     retryByHand(state, requireDelivery(state, 'acme', WEBHOOKS[place], id), now),
   due: (state, now, { id, cancel }) => retryOnSchedule(state, { id, cancel }, now),
-  erase: () => [{ type: 'PayloadErased', data: { event_id: EVENT, reason: 'request' } }],
+  erase: (state) => erasePayload(state, 'request'),
 };
 
 function published() {
@@ -67,6 +68,13 @@ test('an erased payload is not sent, and cannot be retried', () => {
   run('erase');
   expect(run('claim', { id: idOf(1, 1), claims: 0 })).toMatchObject([{ data: { error: 'payload_erased' } }]);
   expect(run('retry', { id: idOf(1, 1), place: 1 })).toBe('payload_erased');
+});
+
+test('an erasure calls off an automatic retry at once', () => {
+  const { run } = published();
+  run('fail', { id: idOf(1), claims: 1, retryInMs: 5 });
+  expect(typesOf(run('erase'))).toEqual(['RetryCancelled', 'PayloadErased']);
+  expect(run('due', { id: idOf(1) })).toEqual([]);
 });
 
 test('whatever is commanded: at most 3 attempts, one at a time, one result each, and none after a success', () => {
