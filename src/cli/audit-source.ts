@@ -1,9 +1,9 @@
-import { z } from 'zod';
 import { type OpenExport, openExport, type Text } from '../audit/export/export-reader.js';
 import { type Selection, SelectionQuery, selectionOf } from '../audit/selection.js';
 import { OperatorError } from '../basics/operator-error.js';
 import { Refusal } from '../basics/refusal.js';
 import { iso } from '../basics/time.js';
+import { ApiClient } from '../local/api-client.js';
 import { validate } from '../http/validate.js';
 import type { ExportOptions, SourceOptions } from './audit.js';
 
@@ -48,8 +48,6 @@ export async function openStores() {
 
 export type Stores = Awaited<ReturnType<typeof openStores>>;
 
-const Problem = z.object({ detail: z.string() });
-
 /** Undefined if the options name no service. */
 export function serviceAt(options: SourceOptions): Source | undefined {
   const [url, token] = [options.url?.trim(), options.token?.trim()];
@@ -60,15 +58,14 @@ export function serviceAt(options: SourceOptions): Source | undefined {
   if (!token || !/^[!-~]+$/.test(token)) {
     throw new OperatorError("An auditor's token is needed, without spaces. Set AUDIT_TOKEN, or give --token.");
   }
-  const failure = (what: string, error: unknown) =>
-    new OperatorError(`${url} ${what}: ${(((error as Error).cause ?? error) as Error).message}`);
+  const service = ApiClient.bearer(url.replace(/\/+$/, ''), token);
   const stop = new AbortController();
 
   async function* textOf(body: ReadableStream<Uint8Array>) {
     try {
       yield* body.pipeThrough(new TextDecoderStream());
     } catch (error) {
-      throw failure('broke off its answer', error);
+      throw new OperatorError(`${url} broke off its answer: ${(((error as Error).cause ?? error) as Error).message}`);
     }
   }
 
@@ -77,15 +74,8 @@ export function serviceAt(options: SourceOptions): Source | undefined {
     async open({ workspace, from, to }) {
       const time = (at: number | undefined) => (at === undefined ? '' : iso(at));
       const query = new URLSearchParams({ workspace: workspace ?? '', from: time(from), to: time(to) });
-      const response = await fetch(`${url.replace(/\/+$/, '')}/v1/audit/export?${query.toString()}`, {
-        headers: { authorization: `Bearer ${token}` },
-        signal: stop.signal,
-      }).catch((error: unknown) => {
-        throw failure('cannot be reached', error);
-      });
-      if (response.ok && response.body) return textOf(response.body as ReadableStream<Uint8Array>);
-      const detail = Problem.safeParse(await response.json().catch(() => undefined)).data?.detail;
-      throw new OperatorError(`${url} answered ${response.status}. ${detail ?? 'Is this the URL of the service?'}`);
+      const response = await service.fetch('GET', `/v1/audit/export?${query.toString()}`, undefined, stop.signal);
+      return textOf(response.body as ReadableStream<Uint8Array>);
     },
     close: () => stop.abort(),
   };

@@ -11,17 +11,20 @@ export class ApiClient {
     return new ApiClient(url, { authorization: `Bearer ${token}` });
   }
 
-  async fetch(method: string, path: string, body?: object): Promise<Response> {
+  async fetch(method: string, path: string, body?: object, signal?: AbortSignal): Promise<Response> {
     const headers = { ...this.headers, ...(body && { 'content-type': 'application/json' }) };
-    const response = await fetch(this.url + path, { method, headers, body: body && JSON.stringify(body) }).catch(
-      (error: unknown) => {
-        const { message } = ((error as Error).cause ?? error) as Error;
-        throw new OperatorError(`No service answers at ${this.url} (${message}). Is "serve" running there?`);
-      },
-    );
+    const response = await fetch(this.url + path, {
+      method,
+      headers,
+      body: body && JSON.stringify(body),
+      signal,
+    }).catch((error: unknown) => {
+      const { message } = ((error as Error).cause ?? error) as Error;
+      throw new OperatorError(`${this.url} cannot be reached (${message}). Is "serve" running there?`);
+    });
     if (response.ok) return response;
     const { detail } = (await response.json().catch(() => ({}))) as { detail?: string };
-    throw new OperatorError(`${this.url} answered ${response.status}. ${detail ?? ''}`.trim());
+    throw new OperatorError(`${this.url} answered ${response.status}. ${detail ?? 'Is this the URL of the service?'}`);
   }
 
   async json<Answer>(method: string, path: string, body?: object): Promise<Answer> {

@@ -2,7 +2,7 @@ import { isIP } from 'node:net';
 import { LRUCache } from 'lru-cache';
 import { NetworkError } from './network-error.js';
 import type { Resolver } from './resolver.js';
-import { within } from './within.js';
+import { within } from '../basics/within.js';
 
 const MAX_TTL_S = 5;
 const MAX_HOSTS = 20_000;

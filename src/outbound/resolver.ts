@@ -2,7 +2,7 @@ import type { RecordWithTtl, ResolverOptions } from 'node:dns';
 import dns, { type Resolver as Channel } from 'node:dns/promises';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { codeOf, NetworkError } from './network-error.js';
-import { within } from './within.js';
+import { within } from '../basics/within.js';
 
 export interface Resolver {
   /** At least one address, in the order to try them, each with its TTL in seconds. */

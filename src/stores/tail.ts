@@ -1,4 +1,4 @@
-import { setTimeout as sleep } from 'node:timers/promises';
+import { pause } from '../basics/pause.js';
 import { LogUnavailable, type Position, type Stored } from '../log/event-log.js';
 
 /** The most events in one batch of the feed. */
@@ -7,7 +7,8 @@ export const BATCH_SIZE = 1000;
 /** The most events kept for a slow reader. One that is further behind reads from the store. */
 const CAPACITY = 8 * BATCH_SIZE;
 
-const RETRY_MS = 250;
+/** Before a reader of the store tries again. */
+export const RETRY_MS = 250;
 
 interface Reader {
   position: Position;
@@ -19,10 +20,6 @@ export interface TailSource {
   /** Called when the first reader comes. Calls `begin` and then `push` until the signal says that the last has left. */
   watch(signal: AbortSignal): void;
 }
-
-/** Waits before another try, or less if the signal aborts. */
-export const pause = (signal: AbortSignal): Promise<void> =>
-  sleep(RETRY_MS, undefined, { signal }).catch(() => undefined);
 
 /** The newest events of a log, shared by all readers in this process, so that each event is fetched once. */
 export class Tail {
@@ -87,10 +84,10 @@ export class Tail {
         if (reader.position >= (this.floor ?? floor)) return;
       }
       // The store has lost what the tail once saw, as after a restore. Asking again at once would spin.
-      if (reader.position < floor) await pause(signal);
+      if (reader.position < floor) await pause(RETRY_MS, signal);
     } catch (error) {
       if (!(error instanceof LogUnavailable)) throw error;
-      await pause(signal);
+      await pause(RETRY_MS, signal);
     }
   }
 

@@ -1,6 +1,7 @@
 import { LogUnavailable, type Position, RevisionConflict, START, type Stored } from '../../log/event-log.js';
-import { BATCH_SIZE, pause, type Tail } from '../tail.js';
-import { within } from '../within.js';
+import { pause } from '../../basics/pause.js';
+import { BATCH_SIZE, RETRY_MS, type Tail } from '../tail.js';
+import { within } from '../../basics/within.js';
 import { NoSuchPosition } from './failure.js';
 import type { Namespace } from './namespace.js';
 import { DEADLINE_MS, type Server } from './server.js';
@@ -67,7 +68,7 @@ export class Feed {
   async watch(tail: Tail, signal: AbortSignal): Promise<void> {
     while (!signal.aborted) {
       await this.subscribe(tail, signal).catch(() => undefined);
-      await pause(signal);
+      await pause(RETRY_MS, signal);
     }
   }
 

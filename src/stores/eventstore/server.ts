@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { LogUnavailable } from '../../log/event-log.js';
-import { within } from '../within.js';
+import { within } from '../../basics/within.js';
 import { Address } from './address.js';
 import { Connection, type Visit } from './connection.js';
 import { Refused } from './failure.js';

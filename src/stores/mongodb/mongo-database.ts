@@ -1,6 +1,6 @@
 import { type Db, MongoClient } from 'mongodb';
 import { ViewsUnavailable } from '../../views/view-store.js';
-import { within } from '../within.js';
+import { within } from '../../basics/within.js';
 
 const DEADLINE_MS = 4000;
 

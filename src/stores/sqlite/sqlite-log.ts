@@ -8,7 +8,8 @@ import {
   type Stamped,
   type Stored,
 } from '../../log/event-log.js';
-import { pause, Tail } from '../tail.js';
+import { pause } from '../../basics/pause.js';
+import { RETRY_MS, Tail } from '../tail.js';
 import { type Connection, openDatabase, settle } from './database.js';
 import { encodeFacts, LOG_LAYOUT, LogTables } from './log-tables.js';
 
@@ -166,7 +167,7 @@ export class SqliteLog extends EventLog {
     while (!signal.aborted) {
       const begun = await this.run(look).catch(() => false);
       if (begun && !this.db.readonly) return;
-      await pause(signal);
+      await pause(RETRY_MS, signal);
     }
   }
 
