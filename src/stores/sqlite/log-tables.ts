@@ -17,21 +17,32 @@ export const LOG_LAYOUT: Layout = {
 };
 
 type AppendRow = [position: Position, stream: string, revision: number, events: string];
-type Entry = [type: string, meta: Meta, data: object | BlobRef];
+/** `meta` is left out where it is that of the event before. */
+type Entry = [type: string, data: object | BlobRef, meta?: Meta];
 
 const isBlobRef = (data: object): data is BlobRef => Array.isArray(data);
 const inFeed = (event: Stored) => !isBlobRef(event.data);
 
 function decode([position, stream, revision, events]: AppendRow): Stored[] {
-  return (JSON.parse(events) as Entry[]).map(([type, meta, data], index, { length }) => {
+  let meta: Meta;
+  return (JSON.parse(events) as Entry[]).map(([type, data, own], index, { length }) => {
+    meta = own ?? meta;
     const back = length - 1 - index;
     return { type, data, meta, stream, revision: revision - back, position: position - back };
   });
 }
 
+const sameMeta = (a: Meta, b: Meta | undefined) =>
+  a.at === b?.at && a.v === b.v && a.actor === b.actor && a.request === b.request && a.workspace === b.workspace;
+
+const encode = ({ type, meta }: Stamped, data: object, previous: Stamped | undefined) =>
+  JSON.stringify((sameMeta(meta, previous?.meta) ? [type, data] : [type, data, meta]) satisfies Entry);
+
 /** Done ahead of the shared transaction, where one event that is no JSON would fail the others too. */
 export const encodeFacts = (events: readonly Stamped[]): (string | undefined)[] =>
-  events.map(({ type, meta, data }) => (Buffer.isBuffer(data) ? undefined : JSON.stringify([type, meta, data])));
+  events.map((event, index) =>
+    Buffer.isBuffer(event.data) ? undefined : encode(event, event.data, events[index - 1]),
+  );
 
 /** How the log lies in SQLite. The caller owns the transactions. */
 export class LogTables {
@@ -73,8 +84,9 @@ export class LogTables {
     facts: ReturnType<typeof encodeFacts>,
   ): Stored[] {
     const feed: Stored[] = [];
-    const entries = events.map(({ type, meta, data }, index) => {
-      if (Buffer.isBuffer(data)) return JSON.stringify([type, meta, this.blobs.write(data)]);
+    const entries = events.map((event, index) => {
+      const { type, meta, data } = event;
+      if (Buffer.isBuffer(data)) return encode(event, this.blobs.write(data), events[index - 1]);
       feed.push({ type, data, meta, stream, revision: revision + index, position: position + index });
       return facts[index];
     });
@@ -117,8 +129,8 @@ export class LogTables {
       const kept = events.filter((event) => inFeed(event) || event.revision >= beforeRevision);
       const cut = events.splice(0, kept[0] ? events.indexOf(kept[0]) : events.length);
       for (const { data } of cut) this.blobs.erase(data as BlobRef);
-      const entries = events.map(({ type, meta, data }): Entry => [type, meta, data]);
-      if (cut.length > 0) this.sql.rewrite.run(JSON.stringify(entries), row[0]);
+      const entries = events.map((event, index) => encode(event, event.data, events[index - 1]));
+      if (cut.length > 0) this.sql.rewrite.run(`[${entries.join()}]`, row[0]);
       if (events.length > 0) return;
     }
   }
