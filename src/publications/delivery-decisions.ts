@@ -69,8 +69,21 @@ export function record(
 ): PublicationEvent[] {
   const facts = undisturbed(state, command.id, command.claim)?.facts;
   if (!facts) return [];
-  const { error, retryInMs, ...reported } = command.report;
-  const result = { ...facts, ...reported, sealed_response: state.erased ? null : reported.sealed_response };
+  const { error, retryInMs, http_status, duration_ms, resent, sealed_response } = command.report;
+  // Spelled out, because spreading two objects into one costs more than all the rest of this decision.
+  const result = {
+    delivery_id: facts.delivery_id,
+    webhook_id: facts.webhook_id,
+    event: facts.event,
+    attempt: facts.attempt,
+    created_at: facts.created_at,
+    redelivery_of: facts.redelivery_of,
+    published_at: facts.published_at,
+    http_status,
+    duration_ms,
+    resent,
+    sealed_response: state.erased ? null : sealed_response,
+  };
   if (error === undefined) return [{ type: 'DeliverySucceeded', data: result }];
 
   const last = facts.attempt >= LIMITS.attempts;

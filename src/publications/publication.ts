@@ -48,7 +48,7 @@ function evolve(state: Publication, { type, data, meta }: Stamped<PublicationEve
       return amend(state, data.delivery_id, { retryAt: null });
     case 'RedeliveryRequested': {
       const { automatic, payload_bytes, ...facts } = data;
-      return withChain(state, data.delivery_id, (chain) => [...chain, pending(facts)]);
+      return withChain(state, data.delivery_id, [...chainOf(state, data.delivery_id), pending(facts)]);
     }
     case 'PayloadErased':
       return { ...state, sealedPayload: undefined, erased: true };
@@ -75,14 +75,22 @@ export const firstDeliveries = ({ event_id, event, webhook_ids }: Published, at:
 
 const pending = (facts: DeliveryFacts): Delivery => ({ facts, claim: undefined, result: undefined, retryAt: null });
 
-function withChain(state: Publication, id: string, change: (chain: Chain) => Chain): Publication {
+function withChain(state: Publication, id: string, chain: Chain): Publication {
+  const { published, sealedPayload, erased, chains } = state;
   const place = placeOf(id);
-  const chain = state.chains[place];
-  return chain ? { ...state, chains: state.chains.with(place, change(chain)) } : state;
+  return place < chains.length ? { published, sealedPayload, erased, chains: chains.with(place, chain) } : state;
 }
 
-const amend = (state: Publication, id: string, changes: Partial<Delivery>) =>
-  withChain(state, id, (chain) => chain.map((one) => (one.facts.delivery_id === id ? { ...one, ...changes } : one)));
+function amend(state: Publication, id: string, changes: Partial<Delivery>): Publication {
+  const before = deliveryOf(state, id);
+  if (!before) return state;
+  const { claim = before.claim, result = before.result, retryAt = before.retryAt } = changes;
+  return withChain(
+    state,
+    id,
+    chainOf(state, id).with(attemptOf(id) - 1, { facts: before.facts, claim, result, retryAt }),
+  );
+}
 
 export const chainOf = (state: Publication, id: string): Chain => state.chains[placeOf(id)] ?? [];
 

@@ -10,9 +10,15 @@ const OVERHEAD_BYTES = 8 * 1024;
 const MOST_WRITING_BYTES = 8 * 1024 * 1024;
 const MOST_WAITING_BYTES = 64 * 1024 * 1024;
 const MOST_WAIT_MS = 2000;
+/**
+ * Deliveries begun in one turn of the event loop. A few at a time finish before the garbage collector has to move
+ * them, and share a few connections. All at once, they would only wait for the processor in a dearer form.
+ */
+const DELIVERIES_PER_TURN = 64;
 
 interface Waiting {
   bytes: number;
+  deliveries: number;
   since: number;
   resolve: () => void;
   reject: (refusal: Refusal) => void;
@@ -27,6 +33,7 @@ export class Intake {
   private readonly waiting = new Denque<Waiting>();
   private writingBytes = 0;
   private waitingBytes = 0;
+  private begunThisTurn = 0;
 
   constructor(
     private readonly backlog: Backlog,
@@ -44,10 +51,10 @@ export class Intake {
   }
 
   /** Runs `write` when its turn has come. */
-  async admit<T>(payloadBytes: number, write: () => Promise<T>): Promise<T> {
+  async admit<T>(payloadBytes: number, deliveries: number, write: () => Promise<T>): Promise<T> {
     const bytes = payloadBytes + OVERHEAD_BYTES;
-    if (this.writingBytes < MOST_WRITING_BYTES) this.writingBytes += bytes;
-    else await this.turn(bytes);
+    if (this.hasRoom() && this.waiting.isEmpty()) this.begin(bytes, deliveries);
+    else await this.wait(bytes, deliveries);
     try {
       return await write();
     } finally {
@@ -56,15 +63,31 @@ export class Intake {
     }
   }
 
-  private turn(bytes: number): Promise<void> {
+  private hasRoom(): boolean {
+    return this.writingBytes < MOST_WRITING_BYTES && this.begunThisTurn < DELIVERIES_PER_TURN;
+  }
+
+  private begin(bytes: number, deliveries: number): void {
+    if (this.begunThisTurn === 0) {
+      setImmediate(() => {
+        this.begunThisTurn = 0;
+        this.advance();
+      });
+    }
+    this.writingBytes += bytes;
+    this.begunThisTurn += Math.max(1, deliveries);
+  }
+
+  private wait(bytes: number, deliveries: number): Promise<void> {
     if (this.waitingBytes >= MOST_WAITING_BYTES) throw overloaded();
     this.waitingBytes += bytes;
-    return new Promise((resolve, reject) => this.waiting.push({ bytes, since: performance.now(), resolve, reject }));
+    const since = performance.now();
+    return new Promise((resolve, reject) => this.waiting.push({ bytes, deliveries, since, resolve, reject }));
   }
 
   /** Every write settles within the log's deadline, so this needs no timer. */
   private advance(): void {
-    while (this.writingBytes < MOST_WRITING_BYTES) {
+    while (this.hasRoom()) {
       const next = this.waiting.shift();
       if (!next) return;
       this.waitingBytes -= next.bytes;
@@ -72,7 +95,7 @@ export class Intake {
         next.reject(overloaded());
         continue;
       }
-      this.writingBytes += next.bytes;
+      this.begin(next.bytes, next.deliveries);
       next.resolve();
     }
   }

@@ -11,7 +11,13 @@ import { PayloadVault } from '../publications/payload-vault.js';
 import type { Publication } from '../publications/publication.js';
 import { Publications } from '../publications/publications.js';
 import { SETTINGS, type Settings } from '../settings/settings.js';
-import { activeWebhooks, existingWebhooks, requireOpen, type Workspace } from '../workspaces/workspace.js';
+import {
+  activeWebhooks,
+  existingWebhooks,
+  requireOpen,
+  subscribersOf,
+  type Workspace,
+} from '../workspaces/workspace.js';
 import { Workspaces } from '../workspaces/workspaces.js';
 import type { DataText } from './data-text.js';
 import { Intake } from './intake.js';
@@ -56,8 +62,11 @@ export class PublishEventHandler implements ICommandHandler<PublishEvent> {
     this.idKey = keyring.derive('event ids');
   }
 
-  execute(command: PublishEvent): Promise<Accepted> {
-    return this.intake.admit(command.source.text.length, () => this.publish(command));
+  async execute(command: PublishEvent): Promise<Accepted> {
+    const { origin, event, source } = command;
+    // An estimate. The fan-out that counts is the one at the event's turn.
+    const { length } = subscribersOf(await this.workspaces.get(origin.workspace), this.catalog.spell(event));
+    return this.intake.admit(source.text.length, length, () => this.publish(command));
   }
 
   private async publish(command: PublishEvent): Promise<Accepted> {
@@ -92,7 +101,7 @@ export class PublishEventHandler implements ICommandHandler<PublishEvent> {
     const invalid = this.catalog.typeRefusal(event, 'event') ?? this.catalog.dataRefusal(event, data);
     if (invalid) return invalid;
 
-    const subscribers = activeWebhooks(workspace).filter(({ config }) => config.events.includes(event));
+    const subscribers = subscribersOf(workspace, event);
     if (subscribers.length === 0) return { reason: whyUnsent(workspace) };
     const endpoints = subscribers.map((webhook) => this.endpoints.of(webhook));
     return this.intake.backlogRefusal(origin.workspace) ?? { event, endpoints };

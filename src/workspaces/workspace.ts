@@ -111,6 +111,9 @@ export const existingWebhooks = (state: Workspace) =>
 export const activeWebhooks = (state: Workspace) =>
   existingWebhooks(state).filter((webhook) => webhook.status === 'active');
 
+export const subscribersOf = (state: Workspace, event: string) =>
+  activeWebhooks(state).filter(({ config }) => config.events.includes(event));
+
 export function requireOpen(state: Workspace): void {
   if (state.closed) throw new Refusal(410, 'workspace_closed', 'This workspace has been closed.');
 }
