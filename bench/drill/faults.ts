@@ -24,6 +24,13 @@ export interface Absence {
   viewsCurrentAfterMs: number;
 }
 
+async function recovered(instance: Service): Promise<void> {
+  const ended = () => instance.child.exitCode ?? instance.child.signalCode;
+  const ready = async () => (await client(instance.url).get('/health/ready')).body.status === 'ok';
+  if ((await until(async () => ended() !== null || ready(), 60_000).catch(() => false)) && ended() === null) return;
+  throw new Error(`An instance has not recovered (exit: ${ended()}):\n${instance.output.slice(-6000)}`);
+}
+
 /** Kills each of the four processes once, and freezes an instance. The instances swap roles from round to round. */
 export async function faultRound(round: number, targets: Targets): Promise<Absence[]> {
   const { instances, mongo, traffic } = targets;
@@ -36,11 +43,7 @@ export async function faultRound(round: number, targets: Targets): Promise<Absen
     await begin();
     await during();
     await end();
-    const crashed = instances.find(({ child }) => child.exitCode !== null);
-    if (crashed) throw new Error(`An instance ended by itself:\n${crashed.output.slice(-3000)}`);
-    for (const { url } of instances) {
-      await until(async () => (await client(url).get('/health/ready')).body.status === 'ok', 60_000);
-    }
+    for (const instance of instances) await recovered(instance);
   }
 
   const leaveAlone = (survivor: Service) => async () => {

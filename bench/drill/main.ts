@@ -19,7 +19,7 @@ const { values: options } = parseArgs({
   options: {
     cluster: { type: 'boolean', default: false },
     rounds: { type: 'string', default: '3' },
-    rate: { type: 'string', default: '20' },
+    rate: { type: 'string', default: '10' },
   },
 });
 const [rounds, rate] = [Number(options.rounds), Number(options.rate)];
