@@ -13,8 +13,8 @@ export interface CallError extends Error {
 /** A failure that another try would only repeat. */
 export class Refused extends LogUnavailable {}
 
-/** The position is not where a record of the server's log begins. */
-export class NoSuchPosition extends Error {}
+/** The position is not where a record of this node's log begins. A reader of the feed waits, as in any outage. */
+export class NoSuchPosition extends Refused {}
 
 export function leaderNamedBy(error: CallError): string | undefined {
   const { 'leader-endpoint-host': host, 'leader-endpoint-port': port } = error.metadata?.getMap() ?? {};
