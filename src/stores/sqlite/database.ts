@@ -41,7 +41,7 @@ function prepare(db: Connection, { version, schema, synchronous }: Layout): void
   db.pragma('journal_mode = WAL');
   db.pragma(`synchronous = ${synchronous}`);
   // Plain fsync on macOS stops at the drive's cache.
-  db.pragma(`fullfsync = ${synchronous === 'FULL' ? 'ON' : 'OFF'}`);
+  db.pragma('fullfsync = ON');
   // Copying the write-ahead log back blocks this thread. Done rarely, it copies a busy page once for many commits.
   db.pragma('wal_autocheckpoint = 10000');
   db.pragma(`journal_size_limit = ${64 * 2 ** 20}`);

@@ -6,7 +6,8 @@ import type { Connection, Layout } from './database.js';
 /** One row per append. Its position and revision are those of its last event, so leading events can be cut off. */
 export const LOG_LAYOUT: Layout = {
   version: 1,
-  synchronous: 'FULL',
+  // `SqliteLog` syncs each commit itself, off the main thread, before anyone learns of it.
+  synchronous: 'NORMAL',
   schema: `
     CREATE TABLE appends (
       position INTEGER PRIMARY KEY, stream TEXT NOT NULL, revision INTEGER NOT NULL, events TEXT NOT NULL

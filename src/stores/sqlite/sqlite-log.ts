@@ -12,8 +12,9 @@ import { pause } from '../../basics/pause.js';
 import { RETRY_MS, Tail } from '../tail.js';
 import { type Connection, openDatabase, settle } from './database.js';
 import { encodeFacts, LOG_LAYOUT, LogTables } from './log-tables.js';
+import { WalSync } from './wal-sync.js';
 
-/** The writes of one turn of the event loop. They share a transaction, and so one sync. */
+/** The writes that come during one sync or one turn of the event loop. They share a transaction, and so one sync. */
 interface Group {
   writes: ((commit: Commit) => void)[];
   committed: Promise<void>;
@@ -31,6 +32,7 @@ export class SqliteLog extends EventLog {
   readonly shared = false;
   private readonly db: Connection;
   private readonly tables: LogTables;
+  private readonly wal: WalSync;
   private readonly tail: Tail;
   private readonly transaction: <T>(work: () => T) => T;
   private group?: Group;
@@ -40,6 +42,7 @@ export class SqliteLog extends EventLog {
   constructor(file: string, { readOnly = false }: { readOnly?: boolean } = {}) {
     super();
     this.db = openDatabase(file, LOG_LAYOUT, readOnly);
+    this.wal = new WalSync(file, unavailable);
     this.tables = new LogTables(this.db);
     this.transaction = this.db.transaction((work: () => unknown) => work()) as typeof this.transaction;
     this.tail = new Tail({ replay: (after) => this.replay(after), watch: (signal) => void this.watch(signal) });
@@ -110,6 +113,8 @@ export class SqliteLog extends EventLog {
   async close(): Promise<void> {
     this.tail.close();
     while (this.group ?? this.scrubbing) await Promise.allSettled([this.group?.committed, this.scrubbing]);
+    while (this.wal.syncing) await this.wal.syncing;
+    this.wal.close();
     this.db.close();
   }
 
@@ -126,25 +131,33 @@ export class SqliteLog extends EventLog {
   }
 
   private write(write: (commit: Commit) => void): Promise<void> {
-    this.group ??= { writes: [], committed: nextTurn().then(() => this.commit()) };
+    this.group ??= { writes: [], committed: this.turnAfterSync().then(() => this.commit()) };
     this.group.writes.push(write);
     return this.group.committed;
   }
 
-  private commit(): Promise<void> {
+  private async turnAfterSync(): Promise<void> {
+    while (this.wal.syncing) await this.wal.syncing;
+    await nextTurn();
+  }
+
+  private async commit(): Promise<void> {
     const writes = this.group?.writes ?? [];
     this.group = undefined;
-    return this.run(() => {
-      const feed: Stored[] = [];
-      this.transaction(() => {
-        const commit = { end: this.tables.end(), feed };
-        for (const write of writes) write(commit);
+    const feed: Stored[] = [];
+    try {
+      await this.run(() => {
+        this.transaction(() => {
+          const commit = { end: this.tables.end(), feed };
+          for (const write of writes) write(commit);
+        });
+        // Even if the sync fails, the events are in the file, and readers of the feed must meet them.
+        return this.wal.sync(() => feed.length > 0 && this.tail.push(feed));
       });
-      if (feed.length > 0) this.tail.push(feed);
-    }).catch((error: unknown) => {
+    } catch (error) {
       if (error instanceof LogUnavailable) this.failedWrite = error;
       throw error;
-    });
+    }
   }
 
   /** Empties the write-ahead log, which holds earlier versions of pages. Erasures that come together share this. */
@@ -171,7 +184,9 @@ export class SqliteLog extends EventLog {
     }
   }
 
-  private run<T>(work: () => T): Promise<T> {
+  /** Nothing is read or written between a commit and its sync, so nobody acts on what a power cut could undo. */
+  private async run<T>(work: () => T): Promise<T> {
+    while (this.wal.syncing) await this.wal.syncing;
     return this.db.open ? settle(work, unavailable) : Promise.reject(new LogUnavailable('The log is closed'));
   }
 }
