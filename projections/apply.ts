@@ -1,5 +1,5 @@
 import type { Position, Stored } from '../src/log/event-log.js';
-import type { Views } from '../src/views/view-store.js';
+import type { Row, Views } from '../src/views/view-store.js';
 import { PROJECTIONS } from './all.js';
 import type { Change, ViewTable } from './projection.js';
 
@@ -30,15 +30,15 @@ export async function applyBatch(views: Views, from: Position, events: readonly 
 async function write(views: Views, table: ViewTable, changes: Change[]): Promise<void> {
   const amended = [...new Set(changes.filter((change) => change.amend).map((change) => change.id))];
   const stored = amended.length > 0 ? await views.get(table, amended) : [];
-  const rows = new Map<string, { position: Position; data: unknown }>(stored.map((row) => [row.id, row]));
+  const rows = new Map<string, Row>(stored.map((row) => [row.id, { ...row, likelyStored: true }]));
   for (const change of changes) {
-    const row = rows.get(change.id);
-    if (row && row.position >= change.position) continue;
+    const { id, position } = change;
+    const row = rows.get(id);
+    if (row && row.position >= position) continue;
     const data = change.amend ? change.amend(row?.data) : change.data;
-    if (data !== undefined) rows.set(change.id, { position: change.position, data });
+    const likelyStored = row ? row.likelyStored : !change.amend && change.replaces;
+    if (data !== undefined) rows.set(id, { id, position, keys: NO_KEYS, data, likelyStored });
   }
-  await views.put(
-    table,
-    Array.from(rows, ([id, { position, data }]) => ({ id, position, data, keys: table.keys?.(data) ?? NO_KEYS })),
-  );
+  for (const row of rows.values()) row.keys = table.keys?.(row.data) ?? NO_KEYS;
+  await views.put(table, [...rows.values()]);
 }

@@ -64,9 +64,9 @@ export const deliveries = eachEvent([deliveryTable], ({ type, data, meta, positi
     case 'RedeliveryRequested':
       return put(deliveryTable, idOf(data), position, deliveryRow(data));
     case 'DeliverySucceeded':
-      return put(deliveryTable, idOf(data), position, deliveryRow(data, data));
+      return put(deliveryTable, idOf(data), position, deliveryRow(data, data), true);
     case 'DeliveryFailed':
-      return put(deliveryTable, idOf(data), position, deliveryRow(data, data, data.retry_at));
+      return put(deliveryTable, idOf(data), position, deliveryRow(data, data, data.retry_at), true);
     case 'RetryCancelled':
     case 'RetryCameDue':
       return amend(deliveryTable, idOf(data), position, retryIsOver);

@@ -8,7 +8,7 @@ export interface ViewTable<Data = unknown> extends Table<Data> {
 
 /** Replaces a row, or amends what it holds so far. Either takes effect only on a row that is older than `position`. */
 export type Change = { table: ViewTable; id: string; position: Position } & (
-  { data: unknown; amend?: undefined } | { amend: (data: unknown) => unknown }
+  { data: unknown; amend?: undefined; replaces: boolean } | { amend: (data: unknown) => unknown }
 );
 
 /** A pure function from events to row changes. */
@@ -17,11 +17,19 @@ export interface Projection {
   project(events: readonly Stored[]): Change[];
 }
 
-export const put = <Data>(table: ViewTable<Data>, id: string, position: Position, data: Data): Change => ({
+/** `replaces` says that an earlier event has made the row, which only helps the store to write it faster. */
+export const put = <Data>(
+  table: ViewTable<Data>,
+  id: string,
+  position: Position,
+  data: Data,
+  replaces = false,
+): Change => ({
   table,
   id,
   position,
   data,
+  replaces,
 });
 
 /** `change` gets undefined for a row that does not exist, and may leave it so. */

@@ -1,3 +1,4 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import { type Decider, type Decision, emptySnapshot, fold, type Snapshot } from './decider.js';
 import { type EventLog, type Fact, LogUnavailable, type Origin, RevisionConflict, type Stamped } from './event-log.js';
 import { stamp } from './origin.js';
@@ -59,6 +60,8 @@ export class CommandRunner<State, E extends Fact> {
 
   private async drain(stream: string, queue: Queued<State, E>[]): Promise<void> {
     this.queues.set(stream, queue);
+    // Results of one event tend to arrive in the same turn of the event loop, and can then share an append.
+    if (!queue[0]?.likelyNew) await nextTurn();
     while (queue.length > 0) {
       const batch = queue.splice(0, DECISIONS_PER_APPEND);
       try {

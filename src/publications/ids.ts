@@ -5,7 +5,9 @@ import { createHmac, randomUUID } from 'node:crypto';
 const STEM = 30;
 const ZEROS = '000000';
 
-export const randomEventId = () => eventIdOf(randomUUID());
+/** Begins with the clock's low bits, which keeps new streams together in the log's index. 66 bits stay random. */
+export const randomEventId = () =>
+  eventIdOf((Date.now() % 2 ** 32).toString(16).padStart(8, '0') + randomUUID().slice(8));
 
 /** The same workspace and idempotency key always name the same stream. */
 export function keyedEventId(secret: Buffer, workspace: string, idempotencyKey: string): string {

@@ -5,14 +5,14 @@
 export async function* gather<Item>(
   batches: AsyncIterable<Item[]>,
   most: number,
-  due: () => Promise<unknown>,
+  due: (gathered: readonly Item[]) => Promise<unknown>,
 ): AsyncGenerator<Item[]> {
   const source = batches[Symbol.asyncIterator]();
   let next = source.next();
   try {
     for (let first = await next; !first.done; first = await next) {
       const gathered: Item[] = [];
-      const deadline = due().then(() => undefined);
+      const deadline = due(gathered).then(() => undefined);
       for (let batch: IteratorResult<Item[]> | undefined = first; batch && !batch.done;) {
         gathered.push(...batch.value);
         next = source.next();

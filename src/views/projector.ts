@@ -11,8 +11,11 @@ import { Generations } from './generations.js';
 import { type Views, ViewsUnavailable } from './view-store.js';
 
 const ROUND_MS = 500;
+/** Longer than it takes to gather and write a batch. */
+const ABANDONED_ROUNDS = 3;
 /** In a large batch a delivery's start and its result become one write, and each page of an index is written once. */
-const GATHER_MS = 250;
+const GATHER_MS = { quiet: 100, busy: 700 };
+const BUSY_BATCH = 200;
 const FULL_BATCH = 8000;
 
 /**
@@ -26,6 +29,7 @@ export class Projector implements OnApplicationBootstrap, OnApplicationShutdown 
   private opened: { name: string; views: Views } | undefined;
   private projecting: { stop: AbortController; done: Promise<void> } | undefined;
   private started = false;
+  private stuckRounds = 0;
   private trouble: string | undefined;
   private readonly stop = new AbortController();
   private readonly hurried = new EventEmitter().setMaxListeners(0);
@@ -84,7 +88,9 @@ export class Projector implements OnApplicationBootstrap, OnApplicationShutdown 
     }
     const { position } = await this.views.checkpoint();
     if (this.projecting) return;
-    const abandoned = changed || !this.log.shared || (position === this.position && position < (await this.log.head()));
+    const stuck = position === this.position && position < (await this.log.head());
+    this.stuckRounds = stuck ? this.stuckRounds + 1 : 0;
+    const abandoned = changed || !this.log.shared || this.stuckRounds >= ABANDONED_ROUNDS;
     this.position = position;
     if (abandoned) this.takeOver(this.views);
   }
@@ -109,6 +115,7 @@ export class Projector implements OnApplicationBootstrap, OnApplicationShutdown 
   }
 
   private takeOver(views: Views): void {
+    this.stuckRounds = 0;
     const stop = new AbortController();
     const done = this.project(views, stop.signal)
       .catch((error: unknown) => this.report(error))
@@ -126,11 +133,19 @@ export class Projector implements OnApplicationBootstrap, OnApplicationShutdown 
 
   private async project(views: Views, signal: AbortSignal): Promise<void> {
     let position = this.position;
-    const due = () => once(this.hurried, 'now', { signal: AbortSignal.timeout(GATHER_MS) }).catch(() => undefined);
-    for await (const events of gather(this.log.follow(position, signal), FULL_BATCH, due)) {
+    for await (const events of gather(this.log.follow(position, signal), FULL_BATCH, (gathered) =>
+      this.due(gathered),
+    )) {
       if (!(await applyBatch(views, position, events))) return;
       this.position = position = events.at(-1)?.position ?? position;
     }
+  }
+
+  /** Waits long only under load, since a list on another instance cannot hurry this one. */
+  private async due(gathered: readonly unknown[]): Promise<void> {
+    const hurriedWithin = (ms: number) =>
+      once(this.hurried, 'now', { signal: AbortSignal.timeout(ms) }).catch(() => false);
+    if (!(await hurriedWithin(GATHER_MS.quiet)) && gathered.length >= BUSY_BATCH) await hurriedWithin(GATHER_MS.busy);
   }
 
   private report(error: unknown): void {

@@ -16,6 +16,8 @@ export interface Row<Data = unknown> {
   keys: Record<string, string>;
   /** Any JSON value. It comes back unchanged. */
   data: Data;
+  /** A hint for `put`, which may save it a try at inserting. The result is the same either way. */
+  likelyStored?: boolean;
 }
 
 export interface Scan {

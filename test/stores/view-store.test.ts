@@ -1,4 +1,7 @@
 import fc from 'fast-check';
+// A thread cannot run TypeScript, so that adapter is tested as it is built.
+import { ThreadedViewStore } from '../../dist/src/stores/sqlite/threaded-views.js';
+import * as built from '../../dist/src/views/view-store.js';
 import { START } from '../../src/log/event-log.js';
 import { MongoViewStore } from '../../src/stores/mongodb/mongo-views.js';
 import { SqliteViewStore } from '../../src/stores/sqlite/sqlite-views.js';
@@ -18,6 +21,12 @@ describe('The views on SQLite', () =>
     return () => new SqliteViewStore(directory);
   }));
 
+describe('The views on SQLite, on a thread', () =>
+  contract(() => {
+    const directory = temporaryDirectory();
+    return () => ThreadedViewStore.start(directory);
+  }, built.ViewsUnavailable));
+
 describeIf(url)('The views on MongoDB', () =>
   contract(() => {
     const database = freshMongoUrl(url!);
@@ -25,15 +34,24 @@ describeIf(url)('The views on MongoDB', () =>
   }),
 );
 
-function contract(create: () => () => ViewStore) {
+function contract(create: () => () => ViewStore | Promise<ViewStore>, Unavailable = ViewsUnavailable) {
   let store: ViewStore;
   let rival: ViewStore;
   let views: Views;
 
   beforeEach(async () => {
     const open = create();
-    [store, rival] = [closing(open()), closing(open())];
+    [store, rival] = [closing(await open()), closing(await open())];
     views = await store.open('one', [table, other]);
+  });
+
+  it('writes the same whether or not a row is said to be stored', async () => {
+    await views.put(table, [row('older', 1), row('newer', 3)]);
+    await views.put(
+      table,
+      ['older', 'newer', 'absent'].map((id) => ({ ...row(id, 2), likelyStored: true })),
+    );
+    expect(await views.scan(table, { limit: 5 })).toEqual([row('absent', 2), row('newer', 3), row('older', 2)]);
   });
 
   it('starts empty', async () => {
@@ -145,8 +163,8 @@ function contract(create: () => () => ViewStore) {
     await rival.drop('one');
     await rival.drop('one');
     expect(await store.names()).toEqual(['one_more']);
-    await expect(views.checkpoint()).rejects.toThrow(ViewsUnavailable);
-    await expect(views.scan(table, { limit: 1 })).rejects.toThrow(ViewsUnavailable);
+    await expect(views.checkpoint()).rejects.toThrow(Unavailable);
+    await expect(views.scan(table, { limit: 1 })).rejects.toThrow(Unavailable);
     expect(await views.advance(START, { position: 1, event: 'e' })).toBe(false);
     expect(await next.scan(table, { limit: 9 })).toEqual([row('new')]);
     expect(await (await store.open('one', [table])).scan(table, { limit: 9 })).toEqual([]);
@@ -154,7 +172,7 @@ function contract(create: () => () => ViewStore) {
 
   it('is unavailable once closed', async () => {
     await store.close();
-    await expect(store.current()).rejects.toThrow(ViewsUnavailable);
-    await expect(views.put(table, [row('a')])).rejects.toThrow(ViewsUnavailable);
+    await expect(store.current()).rejects.toThrow(Unavailable);
+    await expect(views.put(table, [row('a')])).rejects.toThrow(Unavailable);
   });
 }

@@ -25,10 +25,10 @@ const indexOn = (keys: readonly string[]) =>
 
 export const checkpointCollection = (generation: string) => `${generation}.checkpoint`;
 
-/** Inserts the documents whose ids are new, and returns the others. */
-async function insertNew(rows: Collection<RowDocument>, documents: RowDocument[]): Promise<RowDocument[]> {
+/** Runs a bulk write, and returns the documents that it did not write because their ids were taken. */
+async function takenIds(documents: RowDocument[], write: () => Promise<unknown>): Promise<RowDocument[]> {
   try {
-    await rows.insertMany(documents, { ordered: false });
+    if (documents.length > 0) await write();
     return [];
   } catch (error) {
     if (codeOf(error) !== DUPLICATE_KEY) throw error;
@@ -68,10 +68,23 @@ export class MongoGeneration implements Views {
     });
     await this.database.run(async (db) => {
       const collection = this.rows(db, table);
-      const replacements = (await insertNew(collection, documents)).map((replacement) => ({
-        replaceOne: { filter: { _id: replacement._id, position: { $lt: replacement.position } }, replacement },
-      }));
-      if (replacements.length > 0) await collection.bulkWrite(replacements, { ordered: false });
+      // An insert costs a fifth of an upsert, and one that fails about as much.
+      const fresh = documents.filter((_, place) => !rows[place]?.likelyStored);
+      const taken = await takenIds(fresh, () => collection.insertMany(fresh, { ordered: false }));
+      const stored = documents.filter((_, place) => rows[place]?.likelyStored);
+      const replace = (batch: RowDocument[], upsert: boolean) =>
+        takenIds(batch, () => {
+          const replacements = batch.map((replacement) => ({
+            replaceOne: {
+              filter: { _id: replacement._id, position: { $lt: replacement.position } },
+              replacement,
+              upsert,
+            },
+          }));
+          return collection.bulkWrite(replacements, { ordered: false });
+        });
+      // An upsert finds its id taken by a newer row, or by an older one that a rival has just inserted.
+      await replace([...taken, ...(await replace(stored, true))], false);
     });
   }
 
