@@ -108,9 +108,10 @@ describe("the Verification Kit's snippets", () => {
         writeFileSync(join(cwd, file), kit.snippets[language]);
         const verdict = (request: Request) => {
           const env = { ...process.env, WEBHOOK_SECRET: request.secret };
-          return execFileSync(program, args(request), { cwd, env, input: request.body, stdio: 'pipe' })
-            .toString()
-            .trim();
+          // A script may refuse a request before it has read the body, which breaks the pipe and is no fault.
+          const { status, stdout } = spawnSync(program, args(request), { cwd, env, input: request.body });
+          expect(status).toBe(0);
+          return stdout.toString().trim();
         };
 
         expect(verdict(genuine)).toBe('true');

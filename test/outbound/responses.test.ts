@@ -156,7 +156,7 @@ describe('a connection', () => {
   test('that the server closes as it is reused loses nothing: 20 events, 20 successes', async () => {
     const { post } = await sender();
     const { url } = await rawReceiver((socket, nth) => (nth === 1 ? socket.write(OK) : socket.destroy()));
-    const exchanges = await Promise.all([post(url), post(url), post(url)]);
+    const exchanges = await Promise.all([post(`${url}/a`), post(`${url}/b`), post(`${url}/c`)]);
     while (exchanges.length < 20) exchanges.push(await post(url));
     expect(exchanges.map(({ response }) => response?.status)).toEqual(Array(20).fill(200));
     expect(exchanges.filter(({ resent }) => resent)).toHaveLength(17);
