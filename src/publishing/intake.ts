@@ -6,10 +6,14 @@ import { SETTINGS, type Settings } from '../settings/settings.js';
 
 /** What an event costs beside its payload, until it is in the log. */
 const OVERHEAD_BYTES = 8 * 1024;
-/** Few enough for the log to write well within its deadline, so that an overload leaves no outcome unknown. */
+/**
+ * Few enough for the log to write well within its deadline, so that an overload leaves no outcome unknown, and for
+ * senders to be free, so that claims ride along instead of costing an append each.
+ */
+const MOST_WRITING = 128;
 const MOST_WRITING_BYTES = 8 * 1024 * 1024;
 const MOST_WAITING_BYTES = 64 * 1024 * 1024;
-const MOST_WAIT_MS = 2000;
+const MOST_WAIT_MS = 2500;
 /**
  * Deliveries begun in one turn of the event loop. A few at a time finish before the garbage collector has to move
  * them, and share a few connections. All at once, they would only wait for the processor in a dearer form.
@@ -31,6 +35,7 @@ const overloaded = () =>
 @Injectable()
 export class Intake {
   private readonly waiting = new Denque<Waiting>();
+  private writing = 0;
   private writingBytes = 0;
   private waitingBytes = 0;
   private begunThisTurn = 0;
@@ -58,13 +63,16 @@ export class Intake {
     try {
       return await write();
     } finally {
+      this.writing--;
       this.writingBytes -= bytes;
       this.advance();
     }
   }
 
   private hasRoom(): boolean {
-    return this.writingBytes < MOST_WRITING_BYTES && this.begunThisTurn < DELIVERIES_PER_TURN;
+    return (
+      this.writing < MOST_WRITING && this.writingBytes < MOST_WRITING_BYTES && this.begunThisTurn < DELIVERIES_PER_TURN
+    );
   }
 
   private begin(bytes: number, deliveries: number): void {
@@ -74,6 +82,7 @@ export class Intake {
         this.advance();
       });
     }
+    this.writing++;
     this.writingBytes += bytes;
     this.begunThisTurn += Math.max(1, deliveries);
   }
