@@ -108,7 +108,13 @@ export class Recovery implements OnApplicationBootstrap, BeforeApplicationShutdo
 
   private async retry(failed: Unfinished): Promise<void> {
     this.retrying.add(failed.id);
-    await this.commands.execute(new RetryOnSchedule(failed)).catch((error: unknown) => this.report(error));
+    try {
+      await this.commands.execute(new RetryOnSchedule(failed));
+      // It is listed until the feed shows that, and must not take the turn of those behind it meanwhile.
+      failed.retryAt = Infinity;
+    } catch (error) {
+      this.report(error);
+    }
     this.retrying.delete(failed.id);
   }
 

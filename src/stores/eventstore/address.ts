@@ -1,6 +1,7 @@
 import { unescape } from 'node:querystring';
 import { type Credentials, EventStoreDBClient } from '@eventstore/db-client';
 import { StreamsClient } from '@eventstore/db-client/generated/streams_grpc_pb.js';
+import { widenWindow } from './wide-window.js';
 
 /** The client keeps these to itself and its subclasses, which `connectionString` cannot make. */
 type Internals = { getChannel: EventStoreDBClient['getChannel']; callArguments: EventStoreDBClient['callArguments'] };
@@ -54,7 +55,7 @@ export class Address {
   }
 
   private async open(client: Internals): Promise<Route> {
-    const channelOverride = await client.getChannel();
+    const channelOverride = widenWindow(await client.getChannel());
     return {
       grpc: new StreamsClient('', undefined as never, { channelOverride }),
       // Without `requiresLeader` a follower would answer, with what may be stale.
