@@ -6,6 +6,7 @@ onEachStack('the views', (stack) => {
     const service = await ownService(stack);
     const { workspace, receiver, webhook } = await subscribe(service);
     await publishMany([service], workspace, 20);
+    await settledList(service, workspace, webhook);
     const store = await viewStoreOf(service.env);
     const before = await store.current();
 
