@@ -169,7 +169,7 @@ for (const [column, locale] of ['en-US', 'de-DE'].entries()) {
       await expect(rows(page).filter({ hasText: l.recovered })).toContainText(`${saved.id}2`);
       await expect(rows(page).filter({ hasText: l.stillFailing })).toContainText(`${lost.id}3`);
       await page.getByRole('tab', { name: 'Dead Letters' }).click();
-      await expect(rows(page)).toContainText([lost.id]);
+      await expect(rows(page)).toHaveText([new RegExp(lost.id)]);
       await rows(page).click();
       await expect(page.getByRole('list', { name: /Attempts|Versuche/ }).getByRole('listitem')).toHaveCount(3);
       await expect(button(page, l.retry)).toHaveCount(0);

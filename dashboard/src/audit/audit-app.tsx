@@ -30,7 +30,7 @@ export function AuditApp() {
     >
       {auditor ? (
         <AuditorContext value={auditor}>
-          <BrowserRouter basename={BASE}>
+          <BrowserRouter basename={BASE} useTransitions={false}>
             <AuditPage />
           </BrowserRouter>
         </AuditorContext>

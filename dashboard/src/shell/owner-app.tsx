@@ -31,7 +31,7 @@ export function OwnerApp({ workspace, basename }: { workspace: string; basename:
   }
   return (
     <SessionContext value={session.data}>
-      <BrowserRouter basename={basename}>
+      <BrowserRouter basename={basename} useTransitions={false}>
         <Frame context={workspace} navigation={<Navigation />} account={<Account />}>
           <Routes>
             <Route index element={<WebhooksPage />} />
