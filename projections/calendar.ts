@@ -14,18 +14,20 @@ export const dayId = (at: number) => timeKey(at - (at % (24 * HOUR_MS)));
 
 export const calendar: Projection = {
   tables: [calendarTable],
-  project(events) {
+  begin(emit) {
     const runs: { hour: number; first: Position; last: Position }[] = [];
-    for (const { position, meta } of events) {
-      const run = runs.at(-1);
-      if (run && meta.at >= run.hour && meta.at < run.hour + HOUR_MS) run.last = position;
-      else runs.push({ hour: hourOf(meta.at), first: position, last: position });
-    }
-    return runs.map(({ hour, first, last }) =>
-      amend(calendarTable, dayId(hour), last, (day) => ({
-        ...day,
-        [hour]: [day?.[String(hour)]?.[0] ?? first, last] as Span,
-      })),
-    );
+    return {
+      see({ position, meta }) {
+        const run = runs.at(-1);
+        if (run && meta.at >= run.hour && meta.at < run.hour + HOUR_MS) run.last = position;
+        else runs.push({ hour: hourOf(meta.at), first: position, last: position });
+      },
+      end() {
+        for (const { hour, first, last } of runs) {
+          const span = (day?: Record<string, Span>): Span => [day?.[String(hour)]?.[0] ?? first, last];
+          emit(amend(calendarTable, dayId(hour), last, (day) => ({ ...day, [hour]: span(day) })));
+        }
+      },
+    };
   },
 };

@@ -101,17 +101,21 @@ function add(writers: Writers, workspace: string | null, entry: Entry): void {
 
 export const history: Projection = {
   tables: [historyTable],
-  project(events) {
+  begin(emit) {
     const parts: Record<'all' | 'configuration', Writers> = { all: new Map(), configuration: new Map() };
-    for (const event of events) {
-      const entry = entryOf(event);
-      add(parts.all, event.meta.workspace, entry);
-      if (kindOf(event) === 'configuration') add(parts.configuration, event.meta.workspace, entry);
-    }
-    return (['all', 'configuration'] as const).flatMap((part) =>
-      Array.from(parts[part], ([workspace, { position, chunk }]) =>
-        put(historyTable, chunkId(laneOf(workspace, part), position), position, chunk),
-      ),
-    );
+    return {
+      see(event) {
+        const entry = entryOf(event);
+        add(parts.all, event.meta.workspace, entry);
+        if (kindOf(event) === 'configuration') add(parts.configuration, event.meta.workspace, entry);
+      },
+      end() {
+        for (const part of ['all', 'configuration'] as const) {
+          for (const [workspace, { position, chunk }] of parts[part]) {
+            emit(put(historyTable, chunkId(laneOf(workspace, part), position), position, chunk));
+          }
+        }
+      },
+    };
   },
 };

@@ -1,6 +1,6 @@
-import type { Stored } from '../src/log/event-log.js';
+import type { Position, Stored } from '../src/log/event-log.js';
 import type { PublicationEvent } from '../src/publications/publication-events.js';
-import { amend, eachEvent, timeKey, type ViewTable } from './projection.js';
+import { amend, type Projection, timeKey, type ViewTable } from './projection.js';
 
 export const HOUR_MS = 3_600_000;
 
@@ -20,18 +20,52 @@ export const hourOf = (at: number) => at - (at % HOUR_MS);
 
 export const hourRowId = (webhookId: string, at: number) => `${webhookId}.${timeKey(hourOf(at))}`;
 
-export const hourlyStats = eachEvent([hourTable], ({ type, data, meta, position }: Stored<PublicationEvent>) => {
-  if (type !== 'DeliverySucceeded' && type !== 'DeliveryFailed') return undefined;
-  return amend(hourTable, hourRowId(data.webhook_id, meta.at), position, (before) => {
-    const row = before ?? { succeeded: 0, failed: 0, times: [] };
-    row[type === 'DeliverySucceeded' ? 'succeeded' : 'failed']++;
-    if (data.http_status === null) return row;
-    const bucket = Math.round(Math.log(Math.max(1, data.duration_ms)) / Math.log(GROWTH));
-    while (row.times.length <= bucket) row.times.push(0);
-    row.times[bucket] = (row.times[bucket] ?? 0) + 1;
-    return row;
-  });
-});
+interface Sample {
+  position: Position;
+  succeeded: boolean;
+  /** Null without a response. */
+  durationMs: number | null;
+}
+
+function count(row: HourRow, { succeeded, durationMs }: Sample): HourRow {
+  row[succeeded ? 'succeeded' : 'failed']++;
+  if (durationMs === null) return row;
+  const bucket = Math.round(Math.log(Math.max(1, durationMs)) / Math.log(GROWTH));
+  while (row.times.length <= bucket) row.times.push(0);
+  row.times[bucket] = (row.times[bucket] ?? 0) + 1;
+  return row;
+}
+
+export const hourlyStats: Projection = {
+  tables: [hourTable],
+  begin(emit) {
+    const runs: { webhookId: string; hour: number; last: Position; samples: Sample[] }[] = [];
+    const newest = new Map<string, (typeof runs)[number]>();
+    return {
+      see(event) {
+        const { type, data, meta, position } = event as Stored<PublicationEvent>;
+        if (type !== 'DeliverySucceeded' && type !== 'DeliveryFailed') return;
+        const [webhookId, hour] = [data.webhook_id, hourOf(meta.at)];
+        let run = newest.get(webhookId);
+        if (run?.hour !== hour) {
+          runs.push((run = { webhookId, hour, last: position, samples: [] }));
+          newest.set(webhookId, run);
+        }
+        const durationMs = data.http_status === null ? null : data.duration_ms;
+        run.samples.push({ position, succeeded: type === 'DeliverySucceeded', durationMs });
+        run.last = position;
+      },
+      end() {
+        for (const { webhookId, hour, last, samples } of runs) {
+          // A repeated batch may end elsewhere, so the row may hold some of these already.
+          const change = (row: HourRow = { succeeded: 0, failed: 0, times: [] }, upTo: Position) =>
+            samples.filter(({ position }) => position > upTo).reduce(count, row);
+          emit(amend(hourTable, hourRowId(webhookId, hour), last, change));
+        }
+      },
+    };
+  },
+};
 
 export function medianMs(rows: readonly HourRow[]): number | null {
   const times: number[] = [];

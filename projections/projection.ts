@@ -6,15 +6,27 @@ export interface ViewTable<Data = unknown> extends Table<Data> {
   keys?(data: Data): Record<string, string>;
 }
 
-/** Replaces a row, or amends what it holds so far. Either takes effect only on a row that is older than `position`. */
-export type Change = { table: ViewTable; id: string; position: Position } & (
-  { data: unknown; amend?: undefined; replaces: boolean } | { amend: (data: unknown) => unknown }
-);
+interface Target {
+  table: ViewTable;
+  id: string;
+  position: Position;
+}
 
-/** A pure function from events to row changes. */
+export type Amend = Target & { amend: (data: unknown, upTo: Position) => unknown };
+
+/** Replaces a row, or amends what it holds so far. Either takes effect only on a row that is older than `position`. */
+export type Change = Amend | (Target & { data: unknown; amend?: undefined; replaces: boolean });
+
+/** Sees a batch's events in order, and must pass over the types that it does not know. */
+export interface Fold {
+  see(event: Stored): void;
+  end?(): void;
+}
+
+/** From events to row changes, with no other input and no other effect. */
 export interface Projection {
   tables: readonly ViewTable[];
-  project(events: readonly Stored[]): Change[];
+  begin(emit: (change: Change) => void): Fold;
 }
 
 /** `replaces` says that an earlier event has made the row, which only helps the store to write it faster. */
@@ -32,29 +44,27 @@ export const put = <Data>(
   replaces,
 });
 
-/** `change` gets undefined for a row that does not exist, and may leave it so. */
+/** `change` gets undefined for a row that does not exist, and may leave it so. The row holds the events `upTo` there. */
 export const amend = <Data>(
   table: ViewTable<Data>,
   id: string,
   position: Position,
-  change: (data: Data | undefined) => Data | undefined,
-): Change => ({ table, id, position, amend: change as (data: unknown) => unknown });
+  change: (data: Data | undefined, upTo: Position) => Data | undefined,
+): Change => ({ table, id, position, amend: change as Amend['amend'] });
 
-/** A projection that looks at one event at a time. It must pass over the types that it does not know. */
+/** A projection that looks at one event at a time. */
 export const eachEvent = (
   tables: readonly ViewTable[],
   project: (event: never) => Change | Change[] | undefined,
 ): Projection => ({
   tables,
-  project(events) {
-    const changes: Change[] = [];
-    for (const event of events) {
+  begin: (emit) => ({
+    see(event) {
       const caused = project(event as never);
-      if (Array.isArray(caused)) changes.push(...caused);
-      else if (caused) changes.push(caused);
-    }
-    return changes;
-  },
+      if (Array.isArray(caused)) caused.forEach(emit);
+      else if (caused) emit(caused);
+    },
+  }),
 });
 
 /** A time as text that sorts as the time does. */

@@ -1,26 +1,39 @@
+import { Batch } from '../../projections/batch.js';
+import type { Stored } from '../log/event-log.js';
+
+const never = () => new Promise<never>(() => undefined);
+
 /**
- * Joins batches until they hold `most` items, or until `due`, which is asked when a batch begins, resolves.
- * It reads one batch ahead, so whoever leaves early must end the source by other means.
+ * Folds the feed into batches. One ends when it is full, or when `due`, which is asked as it begins, resolves.
+ * It reads ahead, so whoever leaves early must end the feed by other means.
  */
-export async function* gather<Item>(
-  batches: AsyncIterable<Item[]>,
-  most: number,
-  due: (gathered: readonly Item[]) => Promise<unknown>,
-): AsyncGenerator<Item[]> {
-  const source = batches[Symbol.asyncIterator]();
+export async function* gather(
+  feed: AsyncIterable<Stored[]>,
+  due: (batch: Batch) => Promise<unknown> = never,
+): AsyncGenerator<Batch> {
+  const source = feed[Symbol.asyncIterator]();
   let next = source.next();
   try {
-    for (let first = await next; !first.done; first = await next) {
-      const gathered: Item[] = [];
-      const deadline = due(gathered).then(() => undefined);
-      for (let batch: IteratorResult<Item[]> | undefined = first; batch && !batch.done;) {
-        gathered.push(...batch.value);
-        next = source.next();
+    for (let read = await next; !read.done; read = await next) {
+      const batch = new Batch();
+      // Not a race with each read, since a pending promise holds on to all that it has been raced against.
+      const deadline: { passed?: true; endWait?: (events: undefined) => void } = {};
+      void due(batch).then(() => {
+        deadline.passed = true;
+        deadline.endWait?.(undefined);
+      });
+      for (let events: Stored[] | undefined = read.value; events;) {
+        const rest = batch.add(events);
+        next = rest.length > 0 ? Promise.resolve({ value: rest }) : source.next();
         // A failure is met where `next` is awaited, which may be later.
         next.catch(() => undefined);
-        batch = gathered.length < most ? await Promise.race([next, deadline]) : undefined;
+        if (batch.full || deadline.passed) break;
+        events = await new Promise((resolve, reject) => {
+          deadline.endWait = resolve;
+          next.then(({ value }) => resolve(value as Stored[] | undefined), reject);
+        });
       }
-      yield gathered;
+      yield batch;
     }
   } finally {
     void source.return?.();

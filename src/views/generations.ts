@@ -1,6 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import { TABLES, VIEWS_VERSION } from '../../projections/all.js';
-import { fingerprint } from '../../projections/apply.js';
+import { fingerprint } from '../../projections/batch.js';
 import { OperatorError } from '../basics/operator-error.js';
 import { type EventLog, START } from '../log/event-log.js';
 import type { Generation, Views, ViewStore } from './view-store.js';

@@ -1,7 +1,7 @@
 import { EventEmitter, once } from 'node:events';
 import { Injectable, type OnApplicationBootstrap, type OnApplicationShutdown } from '@nestjs/common';
 import { VIEWS_VERSION } from '../../projections/all.js';
-import { applyBatch } from '../../projections/apply.js';
+import type { Batch } from '../../projections/batch.js';
 import { Logger } from '../basics/logger.js';
 import { OperatorError } from '../basics/operator-error.js';
 import { pause } from '../basics/pause.js';
@@ -16,7 +16,6 @@ const ABANDONED_ROUNDS = 3;
 /** In a large batch a delivery's start and its result become one write, and each page of an index is written once. */
 const GATHER_MS = { quiet: 100, busy: 700 };
 const BUSY_BATCH = 200;
-const FULL_BATCH = 8000;
 
 /**
  * Keeps the views up to date. Of several instances, one that finds the checkpoint behind and standing still
@@ -133,19 +132,17 @@ export class Projector implements OnApplicationBootstrap, OnApplicationShutdown 
 
   private async project(views: Views, signal: AbortSignal): Promise<void> {
     let position = this.position;
-    for await (const events of gather(this.log.follow(position, signal), FULL_BATCH, (gathered) =>
-      this.due(gathered),
-    )) {
-      if (!(await applyBatch(views, position, events))) return;
-      this.position = position = events.at(-1)?.position ?? position;
+    for await (const batch of gather(this.log.follow(position, signal), (begun) => this.due(begun))) {
+      if (!(await batch.write(views, position))) return;
+      this.position = position = batch.last?.position ?? position;
     }
   }
 
   /** Waits long only under load, since a list on another instance cannot hurry this one. */
-  private async due(gathered: readonly unknown[]): Promise<void> {
+  private async due(batch: Batch): Promise<void> {
     const hurriedWithin = (ms: number) =>
       once(this.hurried, 'now', { signal: AbortSignal.timeout(ms) }).catch(() => false);
-    if (!(await hurriedWithin(GATHER_MS.quiet)) && gathered.length >= BUSY_BATCH) await hurriedWithin(GATHER_MS.busy);
+    if (!(await hurriedWithin(GATHER_MS.quiet)) && batch.events >= BUSY_BATCH) await hurriedWithin(GATHER_MS.busy);
   }
 
   private report(error: unknown): void {

@@ -1,7 +1,8 @@
 import { setTimeout } from 'node:timers/promises';
-import { applyBatch } from '../../projections/apply.js';
+import type { Batch } from '../../projections/batch.js';
 import { OperatorError } from '../basics/operator-error.js';
 import { type EventLog, type Position, START } from '../log/event-log.js';
+import { gather } from './gather.js';
 import type { Generations } from './generations.js';
 import type { Views } from './view-store.js';
 
@@ -13,14 +14,20 @@ export type Progress = (events: number, position: Position) => void;
 /** Fills empty views with the whole log, and gives the number of events. */
 export async function replayInto(views: Views, log: EventLog, progress: Progress): Promise<number> {
   let [position, count] = [START, 0];
+  const write = async (batch: Batch) => {
+    if (!(await batch.write(views, position))) throw new OperatorError('Something else wrote to the new views.');
+    position = batch.last?.position ?? position;
+    progress((count += batch.events), position);
+  };
   // The second pass takes what arrived during the first.
   for (let pass = 0; pass < 2; pass++) {
-    for await (const events of log.replay(position)) {
-      if (!(await applyBatch(views, position, events)))
-        throw new OperatorError('Something else wrote to the new views.');
-      position = events.at(-1)?.position ?? position;
-      progress((count += events.length), position);
+    let writing: Promise<void> | undefined;
+    for await (const batch of gather(log.replay(position))) {
+      await writing;
+      // The next batch is read meanwhile. A failure is met where this is awaited.
+      (writing = write(batch)).catch(() => undefined);
     }
+    await writing;
   }
   return count;
 }

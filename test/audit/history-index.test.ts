@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { TABLES } from '../../projections/all.js';
-import { applyBatch } from '../../projections/apply.js';
+import { Batch } from '../../projections/batch.js';
 import { laneOf } from '../../projections/history.js';
 import { openViewStore } from '../../src/app/stores.js';
 import { rangeOfPeriod, walkLane } from '../../src/audit/history-index.js';
@@ -46,9 +46,9 @@ onEachStack('the history index', (stack) => {
         const checkpoints = [0];
         for (const [back, size] of [...script, [0, events.length]]) {
           const from = checkpoints.at(-1 - back) ?? 0;
-          const batch = events.slice(from, from + size);
-          const moved = await applyBatch(views, events[from - 1]?.position ?? START, batch);
-          if (moved) checkpoints.push(from + batch.length);
+          const batch = new Batch();
+          batch.add(events.slice(from, from + size));
+          if (await batch.write(views, events[from - 1]?.position ?? START)) checkpoints.push(from + batch.events);
         }
 
         const range = { after: Math.min(one, other), upTo: Math.max(one, other) };

@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { TABLES } from '../../../projections/all.js';
-import { applyBatch } from '../../../projections/apply.js';
+import { Batch } from '../../../projections/batch.js';
 import { type Chunk, chunkId, entriesOf, historyTable, laneOfChunk } from '../../../projections/history.js';
 import { OperatorError } from '../../basics/operator-error.js';
 import { type EventLog, type Position, START } from '../../log/event-log.js';
@@ -64,12 +64,13 @@ async function replay(
   for await (let events of log.replay(after)) {
     for (let stop = stops[next]; stop !== undefined && events.length > 0; stop = stops[next]) {
       const beyond = events.findIndex((event) => event.position > stop);
-      const batch = beyond < 0 ? events : events.slice(0, beyond);
-      await applyBatch(views, position, batch);
-      position = batch.at(-1)?.position ?? position;
-      progress?.((count += batch.length), position);
-      events = events.slice(batch.length);
-      if (beyond < 0) break;
+      const batch = new Batch();
+      const rest = batch.add(beyond < 0 ? events : events.slice(0, beyond));
+      await batch.write(views, position);
+      position = batch.last?.position ?? position;
+      progress?.((count += batch.events), position);
+      events = events.slice(batch.events);
+      if (beyond < 0 || rest.length > 0) continue;
       await atStop?.(stop);
       next++;
     }
