@@ -7,11 +7,11 @@ import { SETTINGS, type Settings } from '../settings/settings.js';
 /** What an event costs beside its payload, until it is in the log. */
 const OVERHEAD_BYTES = 8 * 1024;
 /**
- * Few enough for the log to write well within its deadline, so that an overload leaves no outcome unknown, and for
- * senders to be free, so that claims ride along instead of costing an append each.
+ * Few enough for the log to write well within its deadline, so that an overload leaves no outcome unknown, for senders
+ * to be free, so that claims ride along instead of costing an append each, and for results not to queue behind them.
  */
-const MOST_WRITING = 128;
-const MOST_WRITING_BYTES = 8 * 1024 * 1024;
+const MOST_WRITING = { events: 128, deliveries: 200, bytes: 8 * 1024 * 1024 };
+/** The last quarter is kept for workspaces that have nothing waiting, so that one cannot close the door to the rest. */
 const MOST_WAITING_BYTES = 64 * 1024 * 1024;
 const MOST_WAIT_MS = 2500;
 /**
@@ -34,9 +34,9 @@ const overloaded = () =>
 /** Lets events through as fast as the log and the deliveries keep up, and turns the rest away before memory runs out. */
 @Injectable()
 export class Intake {
-  private readonly waiting = new Denque<Waiting>();
-  private writing = 0;
-  private writingBytes = 0;
+  /** By workspace, in the order of their next turn. */
+  private readonly lines = new Map<string, Denque<Waiting>>();
+  private readonly writing = { events: 0, deliveries: 0, bytes: 0 };
   private waitingBytes = 0;
   private begunThisTurn = 0;
 
@@ -56,23 +56,28 @@ export class Intake {
   }
 
   /** Runs `write` when its turn has come. */
-  async admit<T>(payloadBytes: number, deliveries: number, write: () => Promise<T>): Promise<T> {
+  async admit<T>(workspace: string, payloadBytes: number, deliveries: number, write: () => Promise<T>): Promise<T> {
     const bytes = payloadBytes + OVERHEAD_BYTES;
-    if (this.hasRoom() && this.waiting.isEmpty()) this.begin(bytes, deliveries);
-    else await this.wait(bytes, deliveries);
+    if (this.hasRoom() && this.lines.size === 0) this.begin(bytes, deliveries);
+    else await this.wait(workspace, bytes, deliveries);
     try {
       return await write();
     } finally {
-      this.writing--;
-      this.writingBytes -= bytes;
+      this.count(-1, bytes, deliveries);
       this.advance();
     }
   }
 
   private hasRoom(): boolean {
-    return (
-      this.writing < MOST_WRITING && this.writingBytes < MOST_WRITING_BYTES && this.begunThisTurn < DELIVERIES_PER_TURN
-    );
+    const { events, deliveries, bytes } = this.writing;
+    const room = events < MOST_WRITING.events && deliveries < MOST_WRITING.deliveries && bytes < MOST_WRITING.bytes;
+    return room && this.begunThisTurn < DELIVERIES_PER_TURN;
+  }
+
+  private count(sign: 1 | -1, bytes: number, deliveries: number): void {
+    this.writing.events += sign;
+    this.writing.deliveries += sign * deliveries;
+    this.writing.bytes += sign * bytes;
   }
 
   private begin(bytes: number, deliveries: number): void {
@@ -82,23 +87,27 @@ export class Intake {
         this.advance();
       });
     }
-    this.writing++;
-    this.writingBytes += bytes;
+    this.count(1, bytes, deliveries);
     this.begunThisTurn += Math.max(1, deliveries);
   }
 
-  private wait(bytes: number, deliveries: number): Promise<void> {
-    if (this.waitingBytes >= MOST_WAITING_BYTES) throw overloaded();
+  private wait(workspace: string, bytes: number, deliveries: number): Promise<void> {
+    const line = this.lines.get(workspace) ?? new Denque();
+    if (this.waitingBytes >= MOST_WAITING_BYTES * (line.isEmpty() ? 1 : 0.75)) throw overloaded();
     this.waitingBytes += bytes;
+    this.lines.set(workspace, line);
     const since = performance.now();
-    return new Promise((resolve, reject) => this.waiting.push({ bytes, deliveries, since, resolve, reject }));
+    return new Promise((resolve, reject) => line.push({ bytes, deliveries, since, resolve, reject }));
   }
 
   /** Every write settles within the log's deadline, so this needs no timer. */
   private advance(): void {
-    while (this.hasRoom()) {
-      const next = this.waiting.shift();
-      if (!next) return;
+    // A workspace that has had its turn moves to the back, where this same loop meets it again.
+    for (const [workspace, line] of this.lines) {
+      if (!this.hasRoom()) return;
+      const next = line.shift() as Waiting;
+      this.lines.delete(workspace);
+      if (!line.isEmpty()) this.lines.set(workspace, line);
       this.waitingBytes -= next.bytes;
       if (performance.now() - next.since > MOST_WAIT_MS) {
         next.reject(overloaded());

@@ -63,51 +63,56 @@ export class PublishEventHandler implements ICommandHandler<PublishEvent> {
   }
 
   async execute(command: PublishEvent): Promise<Accepted> {
-    const { origin, event, source } = command;
-    // An estimate. The fan-out that counts is the one at the event's turn.
-    const { length } = subscribersOf(await this.workspaces.get(origin.workspace), this.catalog.spell(event));
-    return this.intake.admit(source.text.length, length, () => this.publish(command));
-  }
-
-  private async publish(command: PublishEvent): Promise<Accepted> {
-    const { origin, idempotencyKey: key } = command;
+    const { origin, source, idempotencyKey: key } = command;
     const workspace = await this.workspaces.get(origin.workspace);
     requireOpen(workspace);
     const id = key === undefined ? randomEventId() : keyedEventId(this.idKey, origin.workspace, key);
-    const payload = Buffer.from(command.source.text);
-
-    const verdict = this.judge(command, workspace, payload);
-    if (verdict instanceof Refusal || 'reason' in verdict) {
-      // A repeat gets its first answer, whatever has changed since. Otherwise the append itself finds the repeat.
-      const earlier = key === undefined ? undefined : await this.publications.get(id);
-      if (earlier?.published) return this.answerRepeat(id, earlier, command, payload);
-      if (verdict instanceof Refusal) throw verdict;
-      return { id: null, deliveries: 0, reason: verdict.reason };
-    }
-
-    const { state, repeated } = await this.publisher.publish(origin, { id, ...verdict, payload, urgent: false });
-    return repeated ? this.answerRepeat(id, state, command, payload) : { id, deliveries: state.chains.length };
+    const event = this.catalog.spell(command.event);
+    // What is wrong with an event does not wait for the intake.
+    const flaw = this.flawIn(command, event);
+    if (flaw) return this.unlessRepeated(id, command, flaw);
+    // An estimate. The fan-out that counts is the one at the event's turn.
+    const { length } = subscribersOf(workspace, event);
+    return this.intake.admit(origin.workspace, source.text.length, length, () => this.publish(id, event, command));
   }
 
-  private judge({ origin, event: name, data, source }: PublishEvent, workspace: Workspace, payload: Buffer) {
+  private flawIn({ data, source }: PublishEvent, event: string): Refusal | undefined {
     const limit = this.settings.MAX_PAYLOAD_BYTES;
-    if (payload.length > limit) {
+    if (Buffer.byteLength(source.text) > limit) {
       return new Refusal(413, 'payload_too_large', `data is larger than ${limit} bytes.`, { limit });
     }
     if (source.depth > LIMITS.nestingDepth) {
       return invalidField('data', 'nested_too_deeply', `nests deeper than ${LIMITS.nestingDepth} levels.`);
     }
-    const event = this.catalog.spell(name);
-    const invalid = this.catalog.typeRefusal(event, 'event') ?? this.catalog.dataRefusal(event, data);
-    if (invalid) return invalid;
-
-    const subscribers = subscribersOf(workspace, event);
-    if (subscribers.length === 0) return { reason: whyUnsent(workspace) };
-    const endpoints = subscribers.map((webhook) => this.endpoints.of(webhook));
-    return this.intake.backlogRefusal(origin.workspace) ?? { event, endpoints };
+    return this.catalog.typeRefusal(event, 'event') ?? this.catalog.dataRefusal(event, data);
   }
 
-  private answerRepeat(id: string, earlier: Publication, { event }: PublishEvent, payload: Buffer): Accepted {
+  private async publish(id: string, event: string, command: PublishEvent): Promise<Accepted> {
+    const { origin, source } = command;
+    const workspace = await this.workspaces.get(origin.workspace);
+    requireOpen(workspace);
+    const endpoints = subscribersOf(workspace, event).map((webhook) => this.endpoints.of(webhook));
+    if (endpoints.length === 0) {
+      return this.unlessRepeated(id, command, { id: null, deliveries: 0, reason: whyUnsent(workspace) });
+    }
+    const full = this.intake.backlogRefusal(origin.workspace);
+    if (full) return this.unlessRepeated(id, command, full);
+
+    const payload = Buffer.from(source.text);
+    const { state, repeated } = await this.publisher.publish(origin, { id, event, endpoints, payload, urgent: false });
+    return repeated ? this.answerRepeat(id, state, command) : { id, deliveries: state.chains.length };
+  }
+
+  /** A repeat gets its first answer, whatever has changed since. Where there is an append, that finds the repeat. */
+  private async unlessRepeated(id: string, command: PublishEvent, answer: Accepted | Refusal): Promise<Accepted> {
+    const earlier = command.idempotencyKey === undefined ? undefined : await this.publications.get(id);
+    if (earlier?.published) return this.answerRepeat(id, earlier, command);
+    if (answer instanceof Refusal) throw answer;
+    return answer;
+  }
+
+  private answerRepeat(id: string, earlier: Publication, { event, source }: PublishEvent): Accepted {
+    const payload = Buffer.from(source.text);
     const { sealedPayload, published, chains } = earlier;
     const same =
       !sealedPayload ||
