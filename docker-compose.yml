@@ -52,6 +52,8 @@ services:
       KURRENTDB_TRUSTED_ROOT_CERTIFICATES_PATH: /authority
       KURRENTDB_DISABLE_LOG_FILE: 'true'
       KURRENTDB_TELEMETRY_OPTOUT: 'true'
+      # .NET starts with a thread for each core. With only two, the server now and then stands still for up to a second.
+      DOTNET_ThreadPool_ForceMinWorkerThreads: '8'
     volumes:
       - eventstore:/var/lib/kurrentdb
       - authority:/authority:ro

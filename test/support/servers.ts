@@ -88,7 +88,11 @@ export async function startEventStore({ tls, args = [], ...options }: EventStore
       ...Object.entries(settings).flatMap(([name, value]) => [`--${name}`, String(value)]),
       ...['--disable-log-file', '--skip-db-verify', '--skip-index-verify', ...(tls ? [] : ['--insecure']), ...args],
     ],
-    env: { [`${family}_TELEMETRY_OPTOUT`]: 'true' },
+    // The thread pool is set as in docker-compose.yml.
+    env: {
+      [`${family}_TELEMETRY_OPTOUT`]: 'true',
+      DOTNET_ThreadPool_ForceMinWorkerThreads: '8',
+    },
     url: tls ? `esdb://admin:changeit@127.0.0.1:${port}?tlsCAFile=${tls.caFile}` : `esdb://127.0.0.1:${port}?tls=false`,
     port,
     directory,
