@@ -1,7 +1,7 @@
-import { execFileSync, spawnSync } from 'node:child_process';
 import { statSync } from 'node:fs';
 import { join } from 'node:path';
 import { client } from '../support/api.js';
+import { canLimitFiles, limitFiles } from '../support/full-disk.js';
 import type { Service } from '../support/service.js';
 import { forThisTest, onEachStack, onProductionStack, ownService } from '../support/stacks.js';
 import { until } from '../support/until.js';
@@ -73,20 +73,25 @@ onProductionStack('a stalled log', () => {
     expect(results(await outcomes(workspace, eventIds))).toEqual(Array(21).fill('succeeded'));
     expect(receiver.requests).toHaveLength(21);
   });
+
+  test('does not hold up the answer to a bad event', async () => {
+    const relay = forThisTest(await startRelay(process.env.TEST_EVENTSTORE_URL!));
+    const service = await ownService('production', { EVENTSTORE_URL: relay.url });
+    const { workspace } = await scene(service);
+    const good = { workspace: workspace.id, event: 'page.published', data: {} };
+    const events = [...times(400, () => good), { ...good, event: 'page.burnt' }];
+
+    relay.stall((chunk) => chunk.includes('EventPublished'));
+    const { body } = await workspace.admin.post('/v1/events/batch', { events }).expect(207);
+    expect(body.data.slice(-2)).toMatchObject([{ status: 503 }, { status: 422, code: 'unknown_event_type' }]);
+  });
 });
 
-const canLimitFiles = spawnSync('prlimit', ['--version']).status === 0;
-if (!canLimitFiles) process.stderr.write('\n!!! SKIPPED: the tests of a full disk, because prlimit was not found.\n');
-
 (canLimitFiles ? describe : describe.skip)('a full disk (embedded)', () => {
-  /** Makes the service's writes beyond this offset fail, in every file. */
-  const limitFiles = ({ child }: Service, bytes: number | 'unlimited') =>
-    execFileSync('prlimit', ['--pid', String(child.pid), `--fsize=${bytes}:`]);
-
   test('gives errors and never a false 202, and the service recovers when there is room again', async () => {
     const service = await ownService('embedded');
     const { workspace, webhook, receiver, user } = await scene(service);
-    limitFiles(service, statSync(join(service.env.DATA_DIR!, 'log.sqlite-wal')).size + 1_000_000);
+    limitFiles(service.child, statSync(join(service.env.DATA_DIR!, 'log.sqlite-wal')).size + 1_000_000);
 
     const answers: any[] = [];
     const publish = async (n: number) => (answers[n] = await workspace.publish({ n, filler: 'x'.repeat(20_000) }));
@@ -96,7 +101,7 @@ if (!canLimitFiles) process.stderr.write('\n!!! SKIPPED: the tests of a full dis
       [problem(503), retryLater].forEach((check) => check(refused));
     await user.get(webhook.path).expect(200);
 
-    limitFiles(service, 'unlimited');
+    limitFiles(service.child, 'unlimited');
     await until(async () => (await publish(answers.length)).ok);
     const accepted = answers.flatMap(({ ok, body }, n) => (ok ? { n, id: body.id } : []));
     expect(accepted.length).toBeGreaterThan(1);
@@ -123,12 +128,12 @@ if (!canLimitFiles) process.stderr.write('\n!!! SKIPPED: the tests of a full dis
   test('shows in the output and in readiness', async () => {
     const service = await ownService('embedded');
     const { workspace } = await scene(service);
-    limitFiles(service, 0);
+    limitFiles(service.child, 0);
     await workspace.publish().expect(problem(503));
 
     await readiness(service, 503);
     expect(service.output).toMatch(/"level":"error".*event log/);
-    limitFiles(service, 'unlimited');
+    limitFiles(service.child, 'unlimited');
     await readiness(service, 200);
   });
 
@@ -139,11 +144,11 @@ if (!canLimitFiles) process.stderr.write('\n!!! SKIPPED: the tests of a full dis
     const eventIds = await publishMany(workspace, 5);
     await receiver.waitFor(1);
 
-    limitFiles(service, 0);
+    limitFiles(service.child, 0);
     held.release();
     const overdue = performance.now() + 5000;
     await until(() => performance.now() > overdue);
-    limitFiles(service, 'unlimited');
+    limitFiles(service.child, 'unlimited');
 
     expect(results(await outcomes(workspace, eventIds))).toEqual(Array(5).fill('succeeded'));
   });

@@ -1,9 +1,19 @@
 import { client } from '../support/api.js';
+import { canLimitFiles, limitFiles } from '../support/full-disk.js';
 import { answer } from '../support/receiver.js';
 import { freshMongoUrl, freshPrefix, type Server, startEventStore, startMongo } from '../support/servers.js';
 import { type Env, runCli } from '../support/service.js';
 import { ownService } from '../support/stacks.js';
-import { holdAnswers, idsAt, publishMany, readiness, settledList, subscribe, withOwnServers } from './support.js';
+import {
+  holdAnswers,
+  idsAt,
+  ownServer,
+  publishMany,
+  readiness,
+  settledList,
+  subscribe,
+  withOwnServers,
+} from './support.js';
 
 withOwnServers('an outage', () => {
   let eventStore: Server;
@@ -45,6 +55,34 @@ withOwnServers('an outage', () => {
     expect(new Set(idsAt(receiver)).size).toBe(7);
     expect(receiver.requests).toHaveLength(7);
   }, 120_000);
+
+  (canLimitFiles ? test : test.skip)(
+    "in which the event store's disk is full gives no false 202, and ends once there is room",
+    async () => {
+      const small = ownServer(await startEventStore());
+      const service = await start({ EVENTSTORE_URL: small.url, RESPONSE_TIMEOUT_MS: '2000' });
+      const { workspace, receiver, webhook } = await subscribe(service);
+      const publish = (n: number) =>
+        workspace.publish({ n, filler: 'x'.repeat(20_000) }).set('idempotency-key', `event-${n}`);
+      limitFiles(small, 1_000_000);
+
+      const answers = [];
+      while (answers.every(({ ok }) => ok)) answers.push(await publish(answers.length));
+      expect(answers.length).toBeGreaterThan(10);
+      expect(answers.at(-1)).toMatchObject({ status: 503, headers: { 'retry-after': expect.any(String) } });
+
+      // The server ends at a write that fails, and the new process has no limit.
+      await small.restart();
+      await readiness(service, 'ok');
+      for (const { body } of answers.slice(0, -1)) {
+        expect(await workspace.finished(body.id)).toMatchObject([{ status: 'succeeded' }]);
+      }
+      await publish(answers.length - 1).expect(202);
+      expect(await settledList(service, workspace, webhook)).toHaveLength(answers.length);
+      expect(new Set(idsAt(receiver)).size).toBe(answers.length);
+    },
+    120_000,
+  );
 
   test('in which the event store only freezes leaves no publisher hanging', async () => {
     const service = await start();
