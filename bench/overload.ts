@@ -3,7 +3,7 @@ import { benchCommand, type CommonOptions, countUpTo, defer, run, scoped, someOf
 import { Harbor } from './support/harbor.js';
 import { startLoad, type Workload } from './support/load.js';
 import { awaitArrivals, checkFaults, measure, type Measurement } from './support/measure.js';
-import { MOST_LOADED_MB } from './support/memory.js';
+import { checkLoadedMemory, measureWithMemory, MOST_LOADED_MB } from './support/memory.js';
 import { type Receiver, startReceiver } from './support/receiver.js';
 import { check, figure, progress } from './support/report.js';
 import { onEachStack } from './support/stores.js';
@@ -19,9 +19,9 @@ const SLACK_MS = { p50Ms: 2, p99Ms: 10 };
 const BACKLOG_DELAY_MS = 5000;
 const DEFAULT_CONCURRENCY = 32;
 
-const RUNS = { burst, backlog };
+const RUNS = { burst, backlog, responses };
 
-const options = benchCommand('bench:overload', 'Checks that a burst and a backlog lose nothing and slow nobody else')
+const options = benchCommand('bench:overload', 'Checks that a burst, a backlog and endless responses do no harm')
   .addOption(someOf('--runs', Object.keys(RUNS)))
   .option('--burst <count>', 'events for the endpoint that takes 200 ms', countUpTo(400_000), 50_000)
   .option('--backlog <count>', 'deliveries that wait', countUpTo(400_000), 200_000)
@@ -146,6 +146,18 @@ async function backlog(harbor: Harbor, receiver: Receiver) {
   await checkNoneFailed(harbor, hooks);
   checkFaults([tally.faults, flooding.faults, waiting.faults]);
   return { held, peakMb, resumedS, drainedS, restartPeakMb, tally, usual: bystander.usual, flooding, waiting };
+}
+
+async function responses(harbor: Harbor, receiver: Receiver) {
+  const workspaces = await openWorkspaces(harbor, receiver, { count: 4 });
+  const hooks = workspaces.flatMap((workspace) => workspace.hooks);
+  for (const hook of hooks) hook.endless = true;
+  const load = await measureWithMemory(harbor, receiver, { workspaces, seconds: 60, outstanding: 200 });
+  console.log(`- ${figure(load.deliveries)} deliveries were answered with a body that never ends`);
+  checkLoadedMemory(load);
+  await checkNoneFailed(harbor, hooks);
+  checkFaults([load.faults]);
+  return load;
 }
 
 async function playAll(stack: Stack) {

@@ -1,5 +1,6 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import { createServer } from 'node:https';
+import { pipeline, Readable } from 'node:stream';
 import { DEFAULT_CATALOG } from '../../src/catalog/default-catalog.js';
 import { issueCertificate } from '../../src/local/certificates.js';
 import { headerNames, signatureFault } from '../../src/signing/signature.js';
@@ -18,6 +19,7 @@ const VERIFY_EVERY = 64;
 const HEAD_BYTES = 512;
 const HEADERS = headerNames(DEFAULT_CATALOG.brand);
 const MARK_BYTES = Buffer.from(MARK);
+const FILLER = Buffer.alloc(16 * 1024, 'x');
 
 export type Receiver = Awaited<ReturnType<typeof startReceiver>>;
 
@@ -26,6 +28,10 @@ function isSigned({ headers }: IncomingMessage, body: Buffer, secret: string): b
     String(headers[name.toLowerCase()]),
   ) as [string, string, string];
   return signatureFault(secret, { deliveryId, timestamp, signature, body }, Date.now()) === undefined;
+}
+
+function* endlessBody() {
+  for (;;) yield FILLER;
 }
 
 /** An HTTPS server on loopback that keeps one byte for each delivery. */
@@ -43,7 +49,8 @@ export async function startReceiver() {
     const sampled = tally.requests % VERIFY_EVERY === 0;
     if (sampled && !isSigned(request, Buffer.concat(chunks), hook.secret)) tally.badSignatures++;
     response.statusCode = tally.arrive(Number(mark.slice(LOAD_DIGITS)), hook);
-    if (hook.delayMs > 0) setTimeout(() => response.end(), hook.delayMs);
+    if (hook.endless) pipeline(Readable.from(endlessBody()), response, () => undefined);
+    else if (hook.delayMs > 0) setTimeout(() => response.end(), hook.delayMs);
     else response.end();
   }
 

@@ -4,6 +4,8 @@ export interface Hook {
   place: number;
   /** How long the receiver takes to answer. */
   delayMs: number;
+  /** Its response has a body that never ends. */
+  endless?: boolean;
   secret: string;
   /** Where the service's API has it, and the cookie that may read it there. */
   api?: { path: string; cookie: string };
