@@ -33,7 +33,7 @@ export interface Published {
 
 export type ErasureReason = 'request' | 'workspace_closed' | 'retention';
 
-export type RetryCancellation = 'webhook_off' | 'auto_retry_off' | 'payload_erased';
+export type RetryCancellation = 'webhook_off' | 'auto_retry_off';
 
 export type PublicationEvent =
   | Fact<'Payload', Buffer>
@@ -47,5 +47,5 @@ export type PublicationEvent =
   /** The automatic retry that this failed delivery announced is requested, in the same append. */
   | Fact<'RetryCameDue', DeliveryFacts>
   /** The automatic retry that this failed delivery announced will not be made. */
-  | Fact<'RetryCancelled', DeliveryFacts & { reason: RetryCancellation | 'retried_by_hand' }>
+  | Fact<'RetryCancelled', DeliveryFacts & { reason: RetryCancellation | 'payload_erased' | 'retried_by_hand' }>
   | Fact<'PayloadErased', { event_id: string; reason: ErasureReason }>;
