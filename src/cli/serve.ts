@@ -1,4 +1,4 @@
-import { boundHeapHeadroom } from '../app/heap-headroom.js';
+import { tuneHeap } from '../app/heap.js';
 import { startService } from '../app/service.js';
 import { credentialsFile } from '../settings/credentials.js';
 import { loadSettings } from '../settings/environment.js';
@@ -6,7 +6,7 @@ import { COMMAND } from './invocation.js';
 import { stopOnSignal } from './signals.js';
 
 export async function serve(): Promise<void> {
-  boundHeapHeadroom();
+  tuneHeap();
   const starting = startService(loadSettings());
   // Deliveries may be under way before the start is complete.
   stopOnSignal(async () => (await starting).stop());

@@ -31,6 +31,7 @@ export class Namespace {
   private readonly streams: string;
   private readonly events: string;
   private readonly blobs: string;
+  private lastMeta?: { text: string; meta: Meta };
 
   constructor(private readonly prefix: string) {
     this.streams = `${plain(prefix)}-`;
@@ -68,10 +69,16 @@ export class Namespace {
     return {
       type: type.slice((blob ? this.blobs : this.events).length),
       data: blob ? event.data : (JSON.parse(event.data.toString()) as object),
-      meta: JSON.parse(event.meta) as Meta,
+      meta: this.parseMeta(event.meta),
       stream: event.stream.text.slice(this.streams.length),
       revision: event.revision.toNumber(),
       position: event.position.toNumber(),
     };
+  }
+
+  /** The events of one append mostly have the same. */
+  private parseMeta(text: string): Meta {
+    if (this.lastMeta?.text !== text) this.lastMeta = { text, meta: JSON.parse(text) as Meta };
+    return this.lastMeta.meta;
   }
 }
