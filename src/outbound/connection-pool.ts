@@ -30,8 +30,10 @@ export class ConnectionPool {
   }
 
   /** For whoever found none: the next connection that comes free, or undefined when it is their turn to open one. */
-  next(origin: string, addresses: readonly string[], first: boolean): Promise<Connection | undefined> {
-    return new Promise((resolve) => this.turnstile.wait(origin, first, () => resolve(this.take(origin, addresses))));
+  next(target: Target, addresses: readonly string[], first: boolean): Promise<Connection | undefined> {
+    return new Promise((resolve) =>
+      this.turnstile.wait(target, first, () => resolve(this.take(target.origin, addresses))),
+    );
   }
 
   async open(target: Target, addresses: readonly string[], timeoutMs: number): Promise<Connection> {

@@ -94,7 +94,7 @@ export class GuardedOutbound extends Outbound {
       if (!kept) {
         // The wait is of our own making, so it is not taken from the receiver's time.
         const spent = performance.now() - startedAt;
-        kept = await pool.next(target.origin, addresses, others === 0);
+        kept = await pool.next(target, addresses, others === 0);
         startedAt = performance.now() - spent;
       }
       let connectBy = connectTimeoutMs;

@@ -1,4 +1,5 @@
-import Denque from 'denque';
+import { FairQueue } from '../basics/fair-queue.js';
+import type { Target } from './target.js';
 
 const TICK_MS = 10;
 /** Ticks come late when the processor is busy, so the pace follows what it can do. */
@@ -9,13 +10,10 @@ const PATIENCE_TICKS = 4;
 type Waiter = () => void;
 
 interface Line {
-  /** Each is the only request for its URL, and must not wait behind another webhook's burst. */
-  first: Denque<Waiter>;
-  further: Denque<Waiter>;
+  /** By URL, since many webhooks may share an origin, and none must wait behind another's burst. */
+  waiters: FairQueue<Waiter>;
   freedThisTick: number;
 }
-
-const lengthOf = ({ first, further }: Line) => first.length + further.length;
 
 /**
  * Paces new connections. Thousands of handshakes at once would run each other out of time, and a quick receiver
@@ -27,8 +25,11 @@ export class Turnstile {
   private dialsLeft = DIALS_PER_TICK;
   private timer: NodeJS.Timeout | undefined;
 
-  /** Calls the waiter once: when one of the origin's connections has come free, or it may open one. */
-  wait(origin: string, first: boolean, waiter: Waiter): void {
+  /**
+   * Calls the waiter once: when one of the origin's connections has come free, or it may open one.
+   * `first` says that no other request to its URL is under way.
+   */
+  wait({ origin, path }: Pick<Target, 'origin' | 'path'>, first: boolean, waiter: Waiter): void {
     this.timer ??= setTimeout(() => this.tick(), TICK_MS);
     let line = this.lines.get(origin);
     if (first && !line?.freedThisTick && this.dialsLeft > 0) {
@@ -36,30 +37,30 @@ export class Turnstile {
       waiter();
       return;
     }
-    if (!line) this.lines.set(origin, (line = { first: new Denque(), further: new Denque(), freedThisTick: 0 }));
-    (first ? line.first : line.further).push(waiter);
+    if (!line) this.lines.set(origin, (line = { waiters: new FairQueue(), freedThisTick: 0 }));
+    line.waiters.push(path, waiter);
   }
 
   freed(origin: string): void {
     const line = this.lines.get(origin);
     if (!line) return;
     line.freedThisTick++;
-    (line.first.shift() ?? line.further.shift())?.();
+    line.waiters.shift()?.();
   }
 
   private tick(): void {
     this.dialsLeft = DIALS_PER_TICK;
     // An origin that gets a turn moves to the back, where this same loop meets it again.
     for (const [origin, line] of this.lines) {
-      if (lengthOf(line) <= PATIENCE_TICKS * line.freedThisTick) continue;
+      if (line.waiters.length <= PATIENCE_TICKS * line.freedThisTick) continue;
       if (this.dialsLeft === 0) break;
       this.dialsLeft--;
       this.lines.delete(origin);
       this.lines.set(origin, line);
-      (line.first.shift() ?? line.further.shift())?.();
+      line.waiters.shift()?.();
     }
     for (const [origin, line] of this.lines) {
-      if (lengthOf(line) === 0) this.lines.delete(origin);
+      if (line.waiters.length === 0) this.lines.delete(origin);
       line.freedThisTick = 0;
     }
     this.timer =

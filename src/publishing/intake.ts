@@ -1,5 +1,5 @@
 import { Inject, Injectable } from '@nestjs/common';
-import Denque from 'denque';
+import { FairQueue } from '../basics/fair-queue.js';
 import { Refusal } from '../basics/refusal.js';
 import { Backlog } from '../dispatch/backlog.js';
 import { SETTINGS, type Settings } from '../settings/settings.js';
@@ -34,8 +34,7 @@ const overloaded = () =>
 /** Lets events through as fast as the log and the deliveries keep up, and turns the rest away before memory runs out. */
 @Injectable()
 export class Intake {
-  /** By workspace, in the order of their next turn. */
-  private readonly lines = new Map<string, Denque<Waiting>>();
+  private readonly waiting = new FairQueue<Waiting>();
   private readonly writing = { events: 0, deliveries: 0, bytes: 0 };
   private waitingBytes = 0;
   private begunThisTurn = 0;
@@ -58,7 +57,7 @@ export class Intake {
   /** Runs `write` when its turn has come. */
   async admit<T>(workspace: string, payloadBytes: number, deliveries: number, write: () => Promise<T>): Promise<T> {
     const bytes = payloadBytes + OVERHEAD_BYTES;
-    if (this.hasRoom() && this.lines.size === 0) this.begin(bytes, deliveries);
+    if (this.hasRoom() && this.waiting.length === 0) this.begin(bytes, deliveries);
     else await this.wait(workspace, bytes, deliveries);
     try {
       return await write();
@@ -92,22 +91,19 @@ export class Intake {
   }
 
   private wait(workspace: string, bytes: number, deliveries: number): Promise<void> {
-    const line = this.lines.get(workspace) ?? new Denque();
-    if (this.waitingBytes >= MOST_WAITING_BYTES * (line.isEmpty() ? 1 : 0.75)) throw overloaded();
+    if (this.waitingBytes >= MOST_WAITING_BYTES * (this.waiting.has(workspace) ? 0.75 : 1)) throw overloaded();
     this.waitingBytes += bytes;
-    this.lines.set(workspace, line);
     const since = performance.now();
-    return new Promise((resolve, reject) => line.push({ bytes, deliveries, since, resolve, reject }));
+    return new Promise((resolve, reject) =>
+      this.waiting.push(workspace, { bytes, deliveries, since, resolve, reject }),
+    );
   }
 
   /** Every write settles within the log's deadline, so this needs no timer. */
   private advance(): void {
-    // A workspace that has had its turn moves to the back, where this same loop meets it again.
-    for (const [workspace, line] of this.lines) {
-      if (!this.hasRoom()) return;
-      const next = line.shift() as Waiting;
-      this.lines.delete(workspace);
-      if (!line.isEmpty()) this.lines.set(workspace, line);
+    while (this.hasRoom()) {
+      const next = this.waiting.shift();
+      if (!next) return;
       this.waitingBytes -= next.bytes;
       if (performance.now() - next.since > MOST_WAIT_MS) {
         next.reject(overloaded());

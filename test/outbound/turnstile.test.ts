@@ -7,8 +7,9 @@ afterEach(() => jest.useRealTimers());
 function turnstile() {
   const gate = new Turnstile();
   const passed: string[] = [];
-  const wait = (origin: string, count: number, first = false) => {
-    for (let n = 0; n < count; n++) gate.wait(origin, first, () => passed.push(first ? `${origin} first` : origin));
+  const wait = (url: string, count: number, first = false) => {
+    const [origin, path = ''] = url.split('/');
+    for (let n = 0; n < count; n++) gate.wait({ origin, path }, first, () => passed.push(url));
   };
   return { gate, passed, wait };
 }
@@ -22,20 +23,20 @@ test('a burst opens its connections a few at a time, and all in the end', () => 
   expect(passed).toHaveLength(1000);
 });
 
-test("neither another origin nor another webhook's only request waits behind a burst", () => {
+test('neither another origin nor another webhook at the same one waits behind a burst', () => {
   const { passed, wait } = turnstile();
   wait('a', 1000);
   jest.advanceTimersToNextTimer();
   wait('b', 2);
-  wait('a', 1, true);
+  wait('a/other', 2);
   jest.advanceTimersToNextTimer();
-  expect(passed.slice(16, 20)).toEqual(['a first', 'b', 'a', 'b']);
+  expect(passed.slice(16, 22)).toEqual(['a', 'b', 'a/other', 'b', 'a', 'a/other']);
 });
 
 test('a lone request opens its connection at once', () => {
   const { passed, wait } = turnstile();
   wait('a', 1, true);
-  expect(passed).toEqual(['a first']);
+  expect(passed).toEqual(['a']);
 });
 
 test('an origin whose connections keep up gets no more, until they stop', () => {
