@@ -1,8 +1,8 @@
 import { calendarTable, dayId } from '../../projections/calendar.js';
-import { chunkId, entriesOf, type Entry, historyTable } from '../../projections/history.js';
+import { type Chunk, chunkId, entriesOf, type Entry, historyTable } from '../../projections/history.js';
 import { HOUR_MS } from '../../projections/hourly-stats.js';
 import type { Position } from '../log/event-log.js';
-import type { Views } from '../views/view-store.js';
+import type { Row, Views } from '../views/view-store.js';
 import { scanAll } from './scan-all.js';
 
 /** The positions above `after`, up to and including `upTo`. */
@@ -11,8 +11,13 @@ export interface Range {
   upTo: Position;
 }
 
-/** A chunk holds up to a batch of entries, so a read of this many stays small. */
-const CHUNKS_PER_READ = 64;
+const MOST_PER_READ = { chunks: 64, numbers: 250_000 };
+
+/** A chunk holds from one entry to a whole batch of them, so reads begin small, and grow while the chunks are small. */
+function chunksToRead(before: Row<Chunk>[]): number {
+  const largest = Math.max(...before.map(({ data }) => data.numbers.length));
+  return Math.min(4 * before.length, MOST_PER_READ.chunks, Math.ceil(MOST_PER_READ.numbers / largest));
+}
 
 /** A lane's entries within a range, each once, a chunk at a time. */
 export async function* walkLane(
@@ -27,11 +32,8 @@ export async function* walkLane(
   const end = { after: chunkId(lane, Math.max(0, upTo - 1)), before: `${lane}~`, limit: 1 };
   const [last] = await views.scan(historyTable, end);
   const bounds = { after: after < 0 ? lane : chunkId(lane, after), before: `${last?.id ?? lane}~` };
-  for await (const rows of scanAll(views, historyTable, {
-    ...bounds,
-    descending: newestFirst,
-    limit: CHUNKS_PER_READ,
-  })) {
+  const scan = { ...bounds, descending: newestFirst, limit: 2 };
+  for await (const rows of scanAll(views, historyTable, scan, chunksToRead)) {
     for (const { data } of rows) {
       const entries = entriesOf(data).filter(({ position }) => position > after && position <= upTo);
       if (newestFirst) upTo = (entries[0]?.position ?? upTo + 1) - 1;

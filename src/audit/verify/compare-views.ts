@@ -87,7 +87,7 @@ async function* rows<Data>(views: Views, table: Table<Data>, limit = 1000): Asyn
 /** Where the history's chunks end depends on the batches, so it is compared entry by entry. */
 async function* entries(views: Views, upTo: Position): AsyncGenerator<Item> {
   let [lane, after] = ['', START];
-  for await (const { id, data } of rows<Chunk>(views, historyTable, 50)) {
+  for await (const { id, data } of rows<Chunk>(views, historyTable, 8)) {
     if (laneOfChunk(id) !== lane) [lane, after] = [laneOfChunk(id), START];
     for (const entry of entriesOf(data)) {
       if (entry.position <= after || entry.position > upTo) continue;
