@@ -89,7 +89,8 @@ async function search(views: Views, range: Range, request: HistoryRequest) {
   const matches = matcher(request);
   const positions: Position[] = [];
   let spent = 0;
-  for await (const entries of walkLane(views, lane, range, order === 'newest')) {
+  for await (const chunk of walkLane(views, lane, range, order === 'newest')) {
+    const entries = chunk.slice(0, Math.max(1, BUDGET - spent));
     for (const { position } of entries.filter(matches)) {
       if (positions.length === limit) return { positions, stoppedAt: positions.at(-1) };
       positions.push(position);
