@@ -1,12 +1,12 @@
 import fc from 'fast-check';
 import { TABLES } from '../../projections/all.js';
-import { Batch } from '../../projections/batch.js';
 import { laneOf } from '../../projections/history.js';
 import { openViewStore } from '../../src/app/stores.js';
 import { rangeOfPeriod, walkLane } from '../../src/audit/history-index.js';
 import { START, type Stored } from '../../src/log/event-log.js';
 import { serviceOrigin, stamp } from '../../src/log/origin.js';
 import { parseSettings } from '../../src/settings/settings.js';
+import { batchScripts, projectInBatches } from '../support/batches.js';
 import { storesOn } from '../support/service.js';
 import { forThisTest, onEachStack } from '../support/stacks.js';
 import { DAY_MS, scratchDirectory } from './support.js';
@@ -22,8 +22,7 @@ const logs = fc
     }),
   );
 
-/** Each batch starts at one of the checkpoints so far, as that of a frozen or restarted instance does. */
-const batches = fc.array(fc.tuple(fc.nat(2), fc.integer({ min: 1, max: 6 })), { maxLength: 15, size: 'max' });
+const batches = batchScripts(6);
 
 onEachStack('the history index', (stack) => {
   test('gives each event once and in order, whichever batches were repeated and however the clocks differ', async () => {
@@ -43,13 +42,7 @@ onEachStack('the history index', (stack) => {
     await fc.assert(
       fc.asyncProperty(logs, batches, positions, positions, async (events, script, one, other) => {
         const views = await store.open(`run_${run++}`, TABLES);
-        const checkpoints = [0];
-        for (const [back, size] of [...script, [0, events.length]]) {
-          const from = checkpoints.at(-1 - back) ?? 0;
-          const batch = new Batch();
-          batch.add(events.slice(from, from + size));
-          if (await batch.write(views, events[from - 1]?.position ?? START)) checkpoints.push(from + batch.events);
-        }
+        await projectInBatches(views, events, script);
 
         const range = { after: Math.min(one, other), upTo: Math.max(one, other) };
         for (const [workspace, newestFirst] of WORKSPACES.flatMap((id) => [

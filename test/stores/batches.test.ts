@@ -1,6 +1,5 @@
 import fc from 'fast-check';
 import { TABLES } from '../../projections/all.js';
-import { Batch } from '../../projections/batch.js';
 import { deliveryTable } from '../../projections/deliveries.js';
 import { historyTable } from '../../projections/history.js';
 import { HOUR_MS, hourTable } from '../../projections/hourly-stats.js';
@@ -11,6 +10,7 @@ import { firstDeliveries } from '../../src/publications/publication.js';
 import { SqliteViewStore } from '../../src/stores/sqlite/sqlite-views.js';
 import { gather } from '../../src/views/gather.js';
 import { scratchDirectory } from '../audit/support.js';
+import { batchScripts, projectInBatches } from '../support/batches.js';
 import { forThisTest } from '../support/stacks.js';
 
 const ORIGIN = serviceOrigin('acme');
@@ -33,8 +33,7 @@ const deliveries = fc.array(fc.tuple(fc.constantFrom('a', 'b'), fc.nat(3 * HOUR_
   maxLength: 12,
 });
 
-/** Each batch starts at one of the checkpoints so far, as that of a frozen or restarted instance does. */
-const scripts = fc.array(fc.tuple(fc.nat(2), fc.integer({ min: 1, max: 7 })), { maxLength: 15, size: 'max' });
+const scripts = batchScripts(7);
 
 test('rows are the same however the feed is cut into batches, and whichever are repeated', async () => {
   const store = forThisTest(new SqliteViewStore(scratchDirectory()));
@@ -42,13 +41,7 @@ test('rows are the same however the feed is cut into batches, and whichever are 
 
   async function rowsAfter(events: Stored[], script: number[][]) {
     const views = await store.open(`run_${runs++}`, TABLES);
-    const checkpoints = [0];
-    for (const [back, size] of [...script, [0, events.length]]) {
-      const from = checkpoints.at(-1 - back) ?? 0;
-      const batch = new Batch();
-      batch.add(events.slice(from, from + size));
-      if (await batch.write(views, from - 1)) checkpoints.push(from + batch.events);
-    }
+    await projectInBatches(views, events, script);
     const tables = TABLES.filter((table) => table !== historyTable);
     const scans = tables.map(async (table) => [table.name, await views.scan(table, { limit: 100 })]);
     return Object.fromEntries(await Promise.all(scans));
