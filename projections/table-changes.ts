@@ -22,7 +22,11 @@ export class TableChanges {
     if (row || !change.amend) {
       this.apply(change, row);
       this.waiting.delete(id);
-    } else if (!this.waiting.get(id)?.push(change)) this.waiting.set(id, [change]);
+      return;
+    }
+    const earlier = this.waiting.get(id);
+    if (earlier) earlier.push(change);
+    else this.waiting.set(id, [change]);
   }
 
   async write(views: Views): Promise<void> {
