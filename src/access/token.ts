@@ -42,4 +42,7 @@ export function revokeToken(token: Token | undefined, workspace: string | null):
 
 /** Cookies, links and API keys end with their workspace, and with their user's access. */
 export const stillHolds = (workspace: Workspace, holder: Holder | null) =>
-  !workspace.closed && (holder === null || revocationsOf(workspace, holder.user_id) === holder.revocations);
+  !workspace.closed && (holder === null || !isRevoked(workspace, holder));
+
+export const isRevoked = (workspace: Workspace, holder: Holder) =>
+  revocationsOf(workspace, holder.user_id) !== holder.revocations;

@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { Command, CommandHandler, type ICommandHandler } from '@nestjs/cqrs';
+import type { Holder } from '../access/token.js';
 import { ManualSends } from '../deliveries/manual-sends.js';
 import type { WorkspaceOrigin } from '../log/event-log.js';
 import { requireActiveWebhook, requireWebhook } from '../workspaces/workspace.js';
@@ -12,6 +13,7 @@ import { Runner } from './runner.js';
 export class StartBulkRetry extends Command<undefined> {
   constructor(
     readonly origin: WorkspaceOrigin,
+    readonly holder: Holder,
     readonly webhookId: string,
     readonly period: Period,
   ) {
@@ -28,11 +30,11 @@ export class StartBulkRetryHandler implements ICommandHandler<StartBulkRetry> {
     private readonly runner: Runner,
   ) {}
 
-  async execute({ origin, webhookId, period }: StartBulkRetry): Promise<undefined> {
+  async execute({ origin, holder, webhookId, period }: StartBulkRetry): Promise<undefined> {
     requireActiveWebhook(await this.workspaces.get(origin.workspace), webhookId);
     this.manualSends.admit(origin.workspace);
     const { total, more } = await this.chains.count(webhookId, period);
-    await this.runner.start(origin, { webhook_id: webhookId, run_id: randomUUID(), ...period, total, more });
+    await this.runner.start(origin, holder, { webhook_id: webhookId, run_id: randomUUID(), ...period, total, more });
   }
 }
 

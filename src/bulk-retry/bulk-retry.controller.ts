@@ -1,6 +1,7 @@
 import { Controller } from '@nestjs/common';
 import { CommandBus } from '@nestjs/cqrs';
 import { z } from 'zod';
+import { sessionOf } from '../access/caller.js';
 import { invalidField } from '../basics/refusal.js';
 import { iso, isoOrNull } from '../basics/time.js';
 import { type Call, H, Input, type Reply, Route, route } from '../http/route.js';
@@ -91,8 +92,8 @@ export class BulkRetryController {
   }
 
   @Route(startRun)
-  async start(@Input() { origin, params, body }: Call<typeof startRun>): Reply<typeof startRun> {
-    await this.commands.execute(new StartBulkRetry(origin, params.id, periodOf(body)));
+  async start(@Input() { origin, caller, params, body }: Call<typeof startRun>): Reply<typeof startRun> {
+    await this.commands.execute(new StartBulkRetry(origin, sessionOf(caller).holder, params.id, periodOf(body)));
     return this.newest(params.id);
   }
 

@@ -21,6 +21,7 @@ export const ENDINGS = [
   'too_many_failures',
   'stopped',
   'webhook_off',
+  'access_revoked',
   'time_limit',
   'interrupted',
 ] as const;

@@ -1,6 +1,7 @@
 import { once } from 'node:events';
 import { Injectable, type OnApplicationShutdown, type OnModuleDestroy } from '@nestjs/common';
 import { CommandBus } from '@nestjs/cqrs';
+import { type Holder, isRevoked } from '../access/token.js';
 import { Logger } from '../basics/logger.js';
 import { pause } from '../basics/pause.js';
 import { Refusal } from '../basics/refusal.js';
@@ -9,6 +10,7 @@ import { EventLog, type WorkspaceOrigin } from '../log/event-log.js';
 import { serviceOrigin } from '../log/origin.js';
 import { deliveryOf } from '../publications/publication.js';
 import { Publications } from '../publications/publications.js';
+import { Workspaces } from '../workspaces/workspaces.js';
 import { FailedChains } from './failed-chains.js';
 import { RunProgress, Runs } from './run-streams.js';
 import {
@@ -45,6 +47,7 @@ export class Runner implements OnModuleDestroy, OnApplicationShutdown {
 
   constructor(
     private readonly log: EventLog,
+    private readonly workspaces: Workspaces,
     private readonly runs: Runs,
     private readonly progress: RunProgress,
     private readonly chains: FailedChains,
@@ -64,7 +67,7 @@ export class Runner implements OnModuleDestroy, OnApplicationShutdown {
     clearTimeout(timer);
   }
 
-  async start(origin: WorkspaceOrigin, plan: RunPlan): Promise<void> {
+  async start(origin: WorkspaceOrigin, holder: Holder, plan: RunPlan): Promise<void> {
     const { webhook_id: webhookId, run_id: runId } = plan;
     const last = await this.report(webhookId);
     if (last?.end) {
@@ -80,7 +83,7 @@ export class Runner implements OnModuleDestroy, OnApplicationShutdown {
       this.tallies.delete(runId);
       throw error;
     }
-    const work: Promise<void> = this.work(origin, plan, tally)
+    const work: Promise<void> = this.work(origin, holder, plan, tally)
       .catch((error: unknown) => this.complain(plan, error))
       .finally(() => {
         this.tallies.delete(runId);
@@ -100,13 +103,13 @@ export class Runner implements OnModuleDestroy, OnApplicationShutdown {
     return { ...run, tally, end: alive ? undefined : { outcome: 'interrupted', tally, at } };
   }
 
-  private async work(origin: WorkspaceOrigin, plan: RunPlan, tally: Tally): Promise<void> {
+  private async work(origin: WorkspaceOrigin, holder: Holder, plan: RunPlan, tally: Tally): Promise<void> {
     const service = serviceOrigin(origin.workspace);
     const done = new AbortController();
     const reporting = this.keepReporting(service, plan, tally, done.signal);
     const ports = {
       pages: this.chains.pages(plan.webhook_id, plan),
-      reasonToEnd: () => this.reasonToEnd(plan),
+      reasonToEnd: () => this.reasonToEnd(origin, holder, plan),
       retry: (id: string) => this.retry(origin, plan, id),
     };
     const swept = sweep(ports, tally).catch((error: unknown): Ending => {
@@ -131,10 +134,12 @@ export class Runner implements OnModuleDestroy, OnApplicationShutdown {
     }
   }
 
-  private async reasonToEnd(plan: RunPlan): Promise<Ending | undefined> {
+  private async reasonToEnd(origin: WorkspaceOrigin, holder: Holder, plan: RunPlan): Promise<Ending | undefined> {
     const run = await this.runs.get(plan.webhook_id);
     if (this.stopping || !isOpen(run, plan)) return 'interrupted';
     if (run.stopRequested) return 'stopped';
+    // Each attempt is made in the user's name.
+    if (isRevoked(await this.workspaces.get(origin.workspace), holder)) return 'access_revoked';
     return Date.now() - run.startedAt >= TIME_LIMIT_MS ? 'time_limit' : undefined;
   }
 

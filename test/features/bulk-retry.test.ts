@@ -1,4 +1,4 @@
-import { client, openWorkspace, tokenFor } from '../support/api.js';
+import { client, openWorkspace, signIn, tokenFor, type Workspace } from '../support/api.js';
 import { answer } from '../support/receiver.js';
 import type { Service } from '../support/service.js';
 import { forThisTest, onEachStack, onProductionStack, ownService, sharedService } from '../support/stacks.js';
@@ -138,6 +138,22 @@ onEachStack('Retry all failed', (stack) => {
     gate.release(200);
     expect(await ended()).toMatchObject({ status: 'webhook_off', succeeded: 1, failed: 0 });
     expect((await start().expect(409)).body.code).toBe('webhook_disabled');
+  });
+
+  test.each<[string, (own: Service, workspace: Workspace) => Promise<unknown>]>([
+    ['access_revoked', (_own, { admin, path }) => admin.delete(`${path}/users/user-1/sessions`).expect(204)],
+    ['time_limit', (own) => own.advanceClock(12 * 3_600_000)],
+  ])('ends as %s, and makes no further attempt', async (status, cause) => {
+    const own = await ownService(stack);
+    const { workspace, receiver, start, ended } = await afterOutage(own, 3);
+    const gate = holding();
+    receiver.respond(gate.handler);
+    await start().expect(202);
+    await receiver.waitFor(1);
+    await cause(own, workspace);
+    gate.release(200);
+    expect(await ended(await signIn(own, workspace.id, 'user-2'))).toMatchObject({ status, succeeded: 1 });
+    expect(receiver.requests).toHaveLength(1);
   });
 
   test("is for the workspace's own users alone", async () => {

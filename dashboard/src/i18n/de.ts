@@ -235,6 +235,7 @@ export const de: typeof en = {
       too_many_failures: 'nach fünf Fehlschlägen in Folge angehalten. Prüfe deinen Server, bevor du neu startest.',
       stopped: 'von Hand angehalten.',
       webhook_off: 'angehalten, weil der Webhook deaktiviert wurde.',
+      access_revoked: 'angehalten, weil der startenden Person der Zugang entzogen wurde. Starte für den Rest neu.',
       time_limit: 'am Zeitlimit angehalten. Starte für den Rest neu.',
       interrupted: 'durch einen Neustart des Dienstes unterbrochen. Starte für den Rest neu.',
     },

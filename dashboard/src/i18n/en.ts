@@ -231,6 +231,7 @@ export const en = {
       too_many_failures: 'stopped after five failures in a row. Check your server before you start again.',
       stopped: 'stopped by hand.',
       webhook_off: 'stopped, because the webhook was disabled.',
+      access_revoked: 'stopped, because the user who started it lost access. Start again for the rest.',
       time_limit: 'stopped at its time limit. Start again for the rest.',
       interrupted: 'interrupted by a restart of the service. Start again for the rest.',
     },
