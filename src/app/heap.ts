@@ -1,7 +1,7 @@
+import { constants, PerformanceObserver } from 'node:perf_hooks';
 import { getHeapStatistics, setFlagsFromString } from 'node:v8';
 
-const HEADROOM_BYTES = 64 * 1024 * 1024;
-const INTERVAL_MS = 500;
+const HEADROOM_BYTES = 48 * 1024 * 1024;
 
 /**
  * On a machine with much memory, V8 lets the heap grow to four times what is live before it collects, which would
@@ -12,7 +12,12 @@ function boundHeadroom(): void {
     const percent = Math.round((100 * HEADROOM_BYTES) / getHeapStatistics().used_heap_size);
     setFlagsFromString(`--heap-growing-percent=${Math.max(15, percent)}`);
   };
-  setInterval(adjust, INTERVAL_MS).unref();
+  adjust();
+  // Only just after a full collection does the heap's size tell what is live.
+  new PerformanceObserver((list) => {
+    const kinds = list.getEntries().map((entry) => (entry as { detail?: { kind?: number } }).detail?.kind);
+    if (kinds.includes(constants.NODE_PERFORMANCE_GC_MAJOR)) adjust();
+  }).observe({ type: 'gc' });
 }
 
 export function tuneHeap(): void {
