@@ -14,6 +14,8 @@ import { TICK_MS } from './working-clock.js';
 const MARK = 'dispatcher';
 const TICKS_PER_MARK = 8;
 const MOST_RETRIES_AT_ONCE = 250;
+/** A large backlog is looked through over several ticks, so that no request waits for that. */
+const CHECKS_PER_TICK = 10_000;
 
 /**
  * Follows the feed and sees to it that every delivery gets a result: those that a crash left behind, those of an
@@ -27,6 +29,7 @@ export class Recovery implements OnApplicationBootstrap, BeforeApplicationShutdo
   private readonly takeoverMs: number;
   private caughtUp = false;
   private savedMark: Position = START;
+  private unchecked: MapIterator<Unfinished> | undefined;
   private ticks = 0;
   private timer: NodeJS.Timeout | undefined;
 
@@ -90,14 +93,22 @@ export class Recovery implements OnApplicationBootstrap, BeforeApplicationShutdo
     if (!this.caughtUp || !this.probe.up) return;
     if (++this.ticks % TICKS_PER_MARK === 0) void this.saveMark();
     if (!this.settings.SENDING) return;
-    const [working, wall] = [this.dispatcher.clock.now(), Date.now()];
-    for (const delivery of this.backlog.pending.values()) {
-      if (working - delivery.seenAt >= this.takeoverMs) this.adopt(delivery, working);
-    }
+    this.takeOver(this.dispatcher.clock.now());
+    const wall = Date.now();
     for (const failed of this.backlog.scheduled.values()) {
       if (this.retrying.size >= MOST_RETRIES_AT_ONCE) break;
       if ((failed.retryAt ?? wall) <= wall && !this.retrying.has(failed.id)) void this.retry(failed);
     }
+  }
+
+  private takeOver(now: number): void {
+    this.unchecked ??= this.backlog.pending.values();
+    let left = CHECKS_PER_TICK;
+    for (const delivery of this.unchecked) {
+      if (now - delivery.seenAt >= this.takeoverMs) this.adopt(delivery, now);
+      if (--left === 0) return;
+    }
+    this.unchecked = undefined;
   }
 
   private adopt(delivery: Unfinished, now: number): void {

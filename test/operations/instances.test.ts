@@ -1,7 +1,7 @@
 import { createHmac } from 'node:crypto';
-import { client, tokenFor } from '../support/api.js';
+import { client, openWorkspace, tokenFor } from '../support/api.js';
 import { answer } from '../support/receiver.js';
-import { onProductionStack, ownService } from '../support/stacks.js';
+import { onProductionStack, ownReceiver, ownService } from '../support/stacks.js';
 import { until } from '../support/until.js';
 import {
   at,
@@ -46,6 +46,20 @@ onProductionStack('several instances', () => {
     expect(await settledList(other, workspace, webhook)).toEqual(list);
     expect(list).toHaveLength(100);
     expect(idsAt(receiver).sort()).toEqual(list.map(({ id }) => id).sort());
+  });
+
+  test('take over a delivery that lies behind 15,000 others', async () => {
+    const silent = await ownService('production', { SENDING: 'off' });
+    await siblingOf(silent, { ...IMPATIENT, SENDING: 'on' });
+    const [busy, limited] = await Promise.all([openWorkspace(silent, { plan: 'enterprise' }), ownReceiver()]);
+    await Promise.all(Array.from({ length: 50 }, () => busy.addWebhook(limited.url, { rate_limit_per_s: 1 })));
+    const { workspace, receiver } = await subscribe(silent);
+
+    await publishMany([silent], busy, 300);
+    await publishMany([silent], workspace, 1);
+
+    await until(() => receiver.requests.length === 1, 60_000);
+    expect(limited.requests.length).toBeLessThan(5000);
   });
 
   test('finish the deliveries of one that dies, sent or waiting, and take over its projections', async () => {
