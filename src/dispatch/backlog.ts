@@ -1,4 +1,6 @@
 import { Injectable } from '@nestjs/common';
+import { Counts } from '../basics/counts.js';
+import { sharedText } from '../basics/shared-text.js';
 import { type Position, START, type Stored } from '../log/event-log.js';
 import { deliveryId } from '../publications/ids.js';
 import type { PublicationEvent } from '../publications/publication-events.js';
@@ -25,10 +27,10 @@ export class Backlog {
   readonly pending = new Map<string, Unfinished>();
   readonly scheduled = new Map<string, Unfinished>();
   position: Position = START;
-  private readonly pendingByWorkspace = new Map<string, number>();
+  private readonly pendingByWorkspace = new Counts();
 
   pendingIn(workspace: string): number {
-    return this.pendingByWorkspace.get(workspace) ?? 0;
+    return this.pendingByWorkspace.of(workspace);
   }
 
   /** Everything up to this position is finished. */
@@ -41,8 +43,8 @@ export class Backlog {
     const { type, data, meta } = event as Stored<PublicationEvent>;
     const entry = (id: string, webhookId: string, payloadBytes: number, retryAt: number | null = null) => ({
       id,
-      workspace: meta.workspace ?? '',
-      webhookId,
+      workspace: sharedText(meta.workspace ?? ''),
+      webhookId: sharedText(webhookId),
       payloadBytes,
       claims: 0,
       retryAt,
@@ -83,15 +85,13 @@ export class Backlog {
 
   private open(delivery: Unfinished): void {
     this.pending.set(delivery.id, delivery);
-    this.pendingByWorkspace.set(delivery.workspace, this.pendingIn(delivery.workspace) + 1);
+    this.pendingByWorkspace.add(delivery.workspace, 1);
   }
 
   private close(id: string): void {
     const workspace = this.pending.get(id)?.workspace;
     if (workspace === undefined) return;
     this.pending.delete(id);
-    const left = this.pendingIn(workspace) - 1;
-    if (left > 0) this.pendingByWorkspace.set(workspace, left);
-    else this.pendingByWorkspace.delete(workspace);
+    this.pendingByWorkspace.add(workspace, -1);
   }
 }

@@ -73,6 +73,11 @@ export class Dispatcher extends EventEmitter<Happenings> {
     this.queues.add(job);
   }
 
+  /** Whether an event for these webhooks would only join long queues. */
+  backedUp(webhooks: readonly { id: string }[]): boolean {
+    return webhooks.length > 0 && webhooks.every(({ id }) => this.queues.isLong(id));
+  }
+
   /** Resolves when the delivery has a result, or has had all the time that one can take. */
   finished(id: string): Promise<void> {
     if (!this.jobs.has(id)) return Promise.resolve();

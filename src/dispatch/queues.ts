@@ -1,4 +1,6 @@
 import Denque from 'denque';
+import { Counts } from '../basics/counts.js';
+import { sharedText } from '../basics/shared-text.js';
 import type { Job } from './job.js';
 
 /** A request with a large payload counts as several senders, which bounds the memory of requests under way. */
@@ -7,6 +9,8 @@ const BYTES_PER_SENDER = 32 * 1024;
 const RATE_SLACK_MS = 4;
 /** Per queue and sweep, so that a large backlog does not swamp the log as it expires. */
 const MOST_EXPIRIES = 250;
+/** More than a receiver that keeps up has waiting, even at full load. */
+const LONG_QUEUE = 1000;
 
 interface Queue {
   webhookId: string;
@@ -37,7 +41,7 @@ export interface QueueOptions {
  */
 export class Queues {
   private readonly queues = new Map<string, Queue>();
-  private readonly workspaceLoads = new Map<string, number>();
+  private readonly workspaceLoads = new Counts();
   /** Queues that found no sender at all, in the order of their next turn. */
   private readonly starved = new Set<Queue>();
   private free: number;
@@ -59,9 +63,15 @@ export class Queues {
   add(job: Job): void {
     const queue = this.queueOf(job);
     job.queuedAt = this.options.now();
+    // The job's own copy may be cut from a request's URL, and would keep all of that.
+    job.workspace = sharedText(job.workspace);
     if (job.urgent) queue.urgent.push(job);
     else queue.waiting.push(job);
     this.pump(queue);
+  }
+
+  isLong(webhookId: string): boolean {
+    return (this.queues.get(webhookId)?.waiting.length ?? 0) >= LONG_QUEUE;
   }
 
   setRate(job: Job, rate: number | null): void {
@@ -133,7 +143,7 @@ export class Queues {
   private mayStart(queue: Queue): boolean {
     if (this.closed || this.free <= 0 || rateWait(queue) > 0) return false;
     if (queue.requests === 0) return true;
-    const headroom = this.free - (this.workspaceLoads.get(queue.workspace) ?? 0);
+    const headroom = this.free - this.workspaceLoads.of(queue.workspace);
     return queue.rate !== undefined && queue.requests < this.options.perWebhook && queue.load < headroom;
   }
 
@@ -149,9 +159,7 @@ export class Queues {
     queue.requests += sign;
     queue.load += load;
     this.free -= load;
-    const workspaceLoad = (this.workspaceLoads.get(queue.workspace) ?? 0) + load;
-    if (workspaceLoad > 0) this.workspaceLoads.set(queue.workspace, workspaceLoad);
-    else this.workspaceLoads.delete(queue.workspace);
+    this.workspaceLoads.add(queue.workspace, load);
   }
 
   private queueOf({ webhookId, workspace }: Job): Queue {

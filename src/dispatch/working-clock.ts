@@ -6,8 +6,9 @@ export class WorkingClock {
   private tickedAt = performance.now();
   private running = true;
 
+  /** Whole, since each waiting delivery keeps two readings, and a fraction would take memory of its own. */
   now(): number {
-    return this.worked + (this.running ? Math.min(performance.now() - this.tickedAt, 2 * TICK_MS) : 0);
+    return this.worked + (this.running ? Math.min(Math.round(performance.now() - this.tickedAt), 2 * TICK_MS) : 0);
   }
 
   tick(running: boolean): void {

@@ -1,5 +1,6 @@
 import type { SecureContext } from 'node:tls';
 import { LRUCache } from 'lru-cache';
+import { Counts } from '../basics/counts.js';
 import { AddressGuard } from './address-guard.js';
 import { addressRule } from './address-rules.js';
 import { ConnectionPool } from './connection-pool.js';
@@ -40,7 +41,7 @@ export class GuardedOutbound extends Outbound {
   private readonly guarded: Route;
   private readonly exempt: Route;
   /** How many requests are under way, by URL. */
-  private readonly inFlight = new Map<string, number>();
+  private readonly inFlight = new Counts();
   private closing: Promise<void> | undefined;
   private onIdle: (() => void) | undefined;
 
@@ -85,8 +86,8 @@ export class GuardedOutbound extends Outbound {
     const left = (limitMs: number) => Math.max(1, Math.min(limitMs, responseTimeoutMs) - elapsed());
     let resent = false;
 
-    const others = this.inFlight.get(request.url) ?? 0;
-    this.inFlight.set(request.url, others + 1);
+    const others = this.inFlight.of(request.url);
+    this.inFlight.add(request.url, 1);
     try {
       const target = targets.memo(request.url);
       const addresses = await guard.addressesOf(target.host);
@@ -114,16 +115,14 @@ export class GuardedOutbound extends Outbound {
     } catch (error) {
       return { durationMs: elapsed(), resent, failure: failureOf(error, 'sender_error') };
     } finally {
-      const rest = (this.inFlight.get(request.url) ?? 1) - 1;
-      if (rest > 0) this.inFlight.set(request.url, rest);
-      else this.inFlight.delete(request.url);
-      if (this.inFlight.size === 0) this.onIdle?.();
+      this.inFlight.add(request.url, -1);
+      if (this.inFlight.empty) this.onIdle?.();
     }
   }
 
   /** Lets requests in flight finish, so that a shutdown fails none. */
   async close(): Promise<void> {
-    if (this.inFlight.size > 0) await (this.closing ??= new Promise((resolve) => (this.onIdle = resolve)));
+    if (!this.inFlight.empty) await (this.closing ??= new Promise((resolve) => (this.onIdle = resolve)));
     this.guarded.pool.close();
     this.exempt.pool.close();
     this.resolver.close?.();

@@ -17,8 +17,9 @@ export function keyedEventId(secret: Buffer, workspace: string, idempotencyKey: 
   return `${hex.slice(0, 8)}-${hex.slice(8, 12)}-4${hex.slice(12, 15)}-8${hex.slice(15, 18)}-${hex.slice(18, 24)}${ZEROS}`;
 }
 
+/** Joined, since V8 would keep a template's parts as a tree of four times the size, for as long as the delivery waits. */
 export const deliveryId = (eventId: string, place: number, attempt: number) =>
-  `${eventId.slice(0, STEM)}${place.toString(16).padStart(5, '0')}${attempt}`;
+  [eventId.slice(0, STEM), place.toString(16).padStart(5, '0'), attempt].join('');
 
 export const eventIdOf = (deliveryId: string) => deliveryId.slice(0, STEM) + ZEROS;
 

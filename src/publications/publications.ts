@@ -7,6 +7,7 @@ import { eventIdOf, publicationStream } from './ids.js';
 import type { PublicationEvent } from './publication-events.js';
 import { hasPending, type Publication, publicationDecider } from './publication.js';
 
+const MOST_EVENTS = 8192;
 const MEMORY_BYTES = 32 * 1024 * 1024;
 const BYTES_PER_CHAIN = 1024;
 
@@ -14,14 +15,15 @@ const BYTES_PER_CHAIN = 1024;
 @Injectable()
 export class Publications {
   private readonly runner: CommandRunner<Publication, PublicationEvent>;
+  /** Only events with deliveries under way are kept. What does not fit waits on disk. */
+  private readonly busy = new LRUCache<string, Snapshot<Publication>>({
+    max: MOST_EVENTS,
+    maxSize: MEMORY_BYTES,
+    sizeCalculation: ({ state }) => (state.sealedPayload?.length ?? 0) + state.chains.length * BYTES_PER_CHAIN,
+  });
 
   constructor(log: EventLog) {
-    // Only events with deliveries under way are kept. What does not fit waits on disk.
-    const busy = new LRUCache<string, Snapshot<Publication>>({
-      max: 20_000,
-      maxSize: MEMORY_BYTES,
-      sizeCalculation: ({ state }) => (state.sealedPayload?.length ?? 0) + state.chains.length * BYTES_PER_CHAIN,
-    });
+    const { busy } = this;
     this.runner = new CommandRunner(log, publicationDecider, {
       recall: (stream) => busy.get(stream),
       remember: (stream, snapshot) => (hasPending(snapshot.state) ? busy.set(stream, snapshot) : busy.delete(stream)),
@@ -31,6 +33,11 @@ export class Publications {
 
   async get(id: string): Promise<Publication> {
     return (await this.runner.read(publicationStream(eventIdOf(id)))).state;
+  }
+
+  /** Lets an event wait on disk, where it does not push out those that are needed sooner. */
+  shelve(id: string): void {
+    this.busy.delete(publicationStream(id));
   }
 
   change(

@@ -64,6 +64,7 @@ export class Publisher extends EventEmitter<{ published: [event: string] }> {
         else if (delivery) dispatcher.enqueue(job);
         else if (riding) dispatcher.abandon(job);
       });
+      if (!urgent && dispatcher.backedUp(endpoints)) this.publications.shelve(id);
       if (written) this.emit('published', event);
     }
   }
