@@ -6,10 +6,6 @@ export class FairQueue<Item> {
   /** In the order of their next turn. */
   private readonly byOwner = new Map<string, Denque<Item>>();
 
-  has(owner: string): boolean {
-    return this.byOwner.has(owner);
-  }
-
   push(owner: string, item: Item): void {
     const items = this.byOwner.get(owner) ?? new Denque();
     items.push(item);

@@ -3,6 +3,7 @@ import { Command, CommandHandler, type ICommandHandler } from '@nestjs/cqrs';
 import { LIMITS } from '../basics/limits.js';
 import { invalidField, Refusal } from '../basics/refusal.js';
 import { Catalog } from '../catalog/catalog.js';
+import { Dispatcher } from '../dispatch/dispatcher.js';
 import { Endpoints } from '../dispatch/endpoints.js';
 import { Keyring } from '../keys/keyring.js';
 import type { WorkspaceOrigin } from '../log/event-log.js';
@@ -54,6 +55,7 @@ export class PublishEventHandler implements ICommandHandler<PublishEvent> {
     private readonly publisher: Publisher,
     private readonly endpoints: Endpoints,
     private readonly intake: Intake,
+    private readonly dispatcher: Dispatcher,
     private readonly catalog: Catalog,
     private readonly vault: PayloadVault,
     keyring: Keyring,
@@ -72,8 +74,15 @@ export class PublishEventHandler implements ICommandHandler<PublishEvent> {
     const flaw = this.flawIn(command, event);
     if (flaw) return this.unlessRepeated(id, command, flaw);
     // An estimate. The fan-out that counts is the one at the event's turn.
-    const { length } = subscribersOf(workspace, event);
-    return this.intake.admit(origin.workspace, source.text.length, length, () => this.publish(id, event, command));
+    const subscribers = subscribersOf(workspace, event);
+    const incoming = {
+      workspace: origin.workspace,
+      event,
+      payloadBytes: source.text.length,
+      deliveries: subscribers.length,
+      backedUp: this.dispatcher.backedUp(subscribers),
+    };
+    return this.intake.admit(incoming, () => this.publish(id, event, command));
   }
 
   private flawIn({ data, source }: PublishEvent, event: string): Refusal | undefined {

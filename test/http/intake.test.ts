@@ -1,16 +1,28 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import fc from 'fast-check';
 import { Backlog } from '../../src/dispatch/backlog.js';
-import { Intake } from '../../src/publishing/intake.js';
+import { type Incoming, Intake } from '../../src/publishing/intake.js';
 import { parseSettings } from '../../src/settings/settings.js';
+import { times } from './support/answers.js';
+
+const LARGE = 512 * 1024;
+const FLOOD = { workspace: 'busy', event: 'page.published', payloadBytes: 100, deliveries: 1, backedUp: false };
+const NEIGHBOURS: [string, Partial<Incoming>][] = [
+  ["another workspace's event", { workspace: 'quiet' }],
+  ["the workspace's event of another type", { event: 'form.submitted' }],
+];
+
+const newIntake = () =>
+  new Intake(new Backlog(), parseSettings({ MASTER_KEY: 'a'.repeat(64), ADMIN_TOKEN: 'a'.repeat(32) }));
 
 /** An intake whose writes all last until `release`. */
-function stalledIntake() {
-  const intake = new Intake(new Backlog(), parseSettings({ MASTER_KEY: 'a'.repeat(64), ADMIN_TOKEN: 'a'.repeat(32) }));
-  const begun: string[] = [];
+function stalledIntake(intake = newIntake()) {
+  const begun: Partial<Incoming>[] = [];
   let release!: () => void;
   const released = new Promise<void>((resolve) => (release = resolve));
-  const publish = (workspace: string, bytes = 100) =>
+  const publish = (changes: Partial<Incoming> = {}) =>
     intake
-      .admit(workspace, bytes, 1, () => (begun.push(workspace), released))
+      .admit({ ...FLOOD, ...changes }, () => (begun.push(changes), released))
       .then(
         () => 'accepted',
         (refusal) => refusal.code,
@@ -18,20 +30,96 @@ function stalledIntake() {
   return { begun, release, publish };
 }
 
-test("a workspace's event does not wait behind another's flood", async () => {
-  const { begun, release, publish } = stalledIntake();
-  const answers = [...Array.from({ length: 1000 }, () => publish('busy')), publish('quiet')];
-  const ahead = begun.length;
-  release();
-  expect(new Set(await Promise.all(answers))).toEqual(new Set(['accepted']));
-  expect(begun.indexOf('quiet')).toBe(ahead + 1);
+const distinct = async (answers: Promise<string>[]) => [...new Set(await Promise.all(answers))];
+
+// With the clock stopped, a slow machine turns nobody away.
+let now: number;
+const realNow = performance.now;
+beforeEach(() => {
+  now = 0;
+  performance.now = () => now;
+});
+afterEach(() => void (performance.now = realNow));
+
+describe.each(NEIGHBOURS)('%s', (_what, neighbour) => {
+  test('does not wait behind a flood', async () => {
+    const { begun, release, publish } = stalledIntake();
+    const answers = [...times(1000, () => publish()), publish(neighbour)];
+    const ahead = begun.length;
+    release();
+    expect(await distinct(answers)).toEqual(['accepted']);
+    expect(begun.indexOf(neighbour)).toBe(ahead + 1);
+  });
+
+  test('may wait, and those after it too, while a flood is turned away', async () => {
+    const { release, publish } = stalledIntake();
+    const flood = times(200, () => publish({ payloadBytes: LARGE }));
+    const others = times(10, () => publish({ ...neighbour, payloadBytes: LARGE }));
+    release();
+    expect(await distinct(flood)).toEqual(['accepted', 'overloaded']);
+    expect(await distinct(others)).toEqual(['accepted']);
+  });
+
+  test('is written at once beside a flood that is backed up', async () => {
+    const { begun, release, publish } = stalledIntake();
+    const flood = times(1000, () => publish({ backedUp: true }));
+    await nextTurn();
+    await nextTurn();
+    const answer = publish(neighbour);
+    expect(begun.at(-1)).toBe(neighbour);
+    release();
+    expect(await distinct([...flood, answer])).toEqual(['accepted']);
+  });
 });
 
-test('a flood that is turned away leaves room for others to wait', async () => {
-  const { release, publish } = stalledIntake();
-  const flood = Array.from({ length: 200 }, () => publish('busy', 512 * 1024));
-  const other = publish('quiet', 512 * 1024);
+test('the slow lane writes a few events at a time, and more as its queue grows', async () => {
+  const writtenAtOnce = async (events: number) => {
+    const { begun, release, publish } = stalledIntake();
+    const answers = times(events, () => publish({ backedUp: true }));
+    await nextTurn();
+    await nextTurn();
+    const { length } = begun;
+    release();
+    expect(await distinct(answers)).toEqual(['accepted']);
+    return length;
+  };
+  expect(await writtenAtOnce(64)).toBe(5);
+  expect(await writtenAtOnce(3200)).toBe(54);
+});
+
+test.each([false, true])('what has waited for 2.5 s is turned away unwritten (backed up: %s)', async (backedUp) => {
+  const { begun, release, publish } = stalledIntake();
+  const answers = times(1000, () => publish({ backedUp }));
+  for (let turn = 0; turn < 5; turn++) await nextTurn();
+  const underWay = begun.length;
+  now = 2501;
   release();
-  expect(new Set(await Promise.all(flood))).toEqual(new Set(['accepted', 'overloaded']));
-  expect(await other).toBe('accepted');
+  expect(await Promise.all(answers)).toEqual(times(1000, (n) => (n < underWay ? 'accepted' : 'overloaded')));
+  expect(begun).toHaveLength(underWay);
+});
+
+test('any mix of events gets its answers, writes just those that it accepts, and leaves all the room free', async () => {
+  const kind = fc.record({
+    workspace: fc.constantFrom('a', 'b', 'c'),
+    payloadBytes: fc.constantFrom(0, 1000, LARGE),
+    deliveries: fc.constantFrom(0, 1, 500),
+    backedUp: fc.boolean(),
+  });
+  const runs = fc.array(fc.tuple(kind, fc.integer({ min: 1, max: 150 })), { maxLength: 6 });
+  await fc.assert(
+    fc.asyncProperty(runs, async (mix) => {
+      const intake = newIntake();
+      const acceptedOf = async (events: Partial<Incoming>[]) => {
+        const { begun, release, publish } = stalledIntake(intake);
+        const answers = events.map(publish);
+        release();
+        expect((await Promise.all(answers)).filter((answer) => answer === 'accepted')).toHaveLength(begun.length);
+        return begun.length;
+      };
+      await acceptedOf(mix.flatMap(([event, count]) => times(count, () => event)));
+      // 48 MiB of them.
+      expect(await acceptedOf(times(100, () => ({ workspace: 'a', payloadBytes: LARGE })))).toBe(95);
+    }),
+    { seed: 8, numRuns: 40 },
+  );
 });

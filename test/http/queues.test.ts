@@ -38,6 +38,23 @@ onEachStack('queues', (stack) => {
     expect(new Set(receiver.requests.map(deliveryIdOf)).size).toBe(receiver.requests.length);
   });
 
+  test('a queue of thousands is sent whole and once from the log, and another webhook is served meanwhile', async () => {
+    const held = holding();
+    const { workspace, receiver, webhook } = await scene(service(), held);
+    const fast = await ownReceiver();
+    await workspace.addWebhook(fast.url, { events: ['page.updated'] });
+    for (let batch = 0; batch < 3; batch++) await publishMany(workspace, 500);
+
+    expect(results(await workspace.deliver({}, 'page.updated'))).toEqual(['succeeded']);
+    held.release();
+
+    await until(() => receiver.requests.length >= 1500, 60_000);
+    expect(new Set(receiver.requests.map(deliveryIdOf)).size).toBe(1500);
+    const numbers = receiver.requests.map((request) => bodyOf(request).data.n).sort((a, b) => a - b);
+    expect(numbers).toEqual(times(1500, (n) => Math.floor(n / 3)));
+    expect(await verifyInNode(webhook.secret, receiver.requests.at(-1)!)).toBe(true);
+  });
+
   test.each<[string, string, (parts: Awaited<ReturnType<typeof backlog>>) => any]>([
     ['disabled', 'webhook_disabled', ({ user, webhook }) => user.patch(webhook.path, { status: 'disabled' })],
     ['deleted', 'webhook_deleted', ({ user, webhook }) => user.delete(webhook.path)],
