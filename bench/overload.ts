@@ -18,22 +18,28 @@ const SLACK_MS = { p50Ms: 2, p99Ms: 10 };
 /** So slow that the backlog stays, and yet an endpoint that answers. */
 const BACKLOG_DELAY_MS = 5000;
 const DEFAULT_CONCURRENCY = 32;
+/** Deliveries by which a healthy webhook may trail the publishers. */
+const HEALTHY_LAG = 3000;
 
 const RUNS = { burst, backlog, responses };
 
 const options = benchCommand('bench:overload', 'Checks that a burst, a backlog and endless responses do no harm')
   .addOption(someOf('--runs', Object.keys(RUNS)))
   .option('--burst <count>', 'events for the endpoint that takes 200 ms', countUpTo(400_000), 50_000)
+  .option('--batch <count>', 'publishes the burst in batches of this size', countUpTo(500))
   .option('--backlog <count>', 'deliveries that wait', countUpTo(400_000), 200_000)
   .option('--backlog-webhooks <count>', 'webhooks that they wait for; more drain sooner', countUpTo(100), 10)
+  .option('--healthy-webhooks <count>', 'webhooks that get the same events, and keep up', countUpTo(100))
   .option('--probe <seconds>', 'how long a latency is sampled', upTo(600), 10)
   .parse()
   .opts<
     CommonOptions & {
       runs: (keyof typeof RUNS)[];
       burst: number;
+      batch?: number;
       backlog: number;
       backlogWebhooks: number;
+      healthyWebhooks?: number;
       probe: number;
     }
   >();
@@ -88,7 +94,7 @@ async function burst(harbor: Harbor, receiver: Receiver) {
   const bystander = await startBystander(harbor, receiver, { workspaces: only(fast), event });
 
   const startedAt = performance.now();
-  const load = { workspaces: only(slow), events: options.burst, outstanding: Infinity };
+  const load = { workspaces: only(slow), events: options.burst, batch: options.batch, outstanding: Infinity };
   const { tally, published } = startLoad(harbor, receiver, load);
   const flooding = await bystander.during(published);
   const waiting = await bystander.during(drain(harbor, tally, [slow]));
@@ -102,16 +108,17 @@ async function burst(harbor: Harbor, receiver: Receiver) {
 }
 
 async function backlog(harbor: Harbor, receiver: Receiver) {
-  const fanOut = options.backlogWebhooks;
-  const workspaces = await openWorkspaces(harbor, receiver, { count: 1, fanOut, delayMs: BACKLOG_DELAY_MS });
+  const { backlogWebhooks: slow, healthyWebhooks: healthy = 0 } = options;
+  const workspaces = await openWorkspaces(harbor, receiver, { count: 1, fanOut: slow + healthy });
   const { hooks } = workspaces[0]!;
+  for (const hook of hooks.slice(0, slow)) hook.delayMs = BACKLOG_DELAY_MS;
   const others = await openWorkspaces(harbor, receiver, { count: 1 });
   const bystander = await startBystander(harbor, receiver, { workspaces: others });
 
   // Beyond the backlog itself: what will have arrived by the time that the probe ends.
-  const arriving = fanOut * DEFAULT_CONCURRENCY * (1 + (options.probe * 1000) / BACKLOG_DELAY_MS);
+  const arriving = slow * DEFAULT_CONCURRENCY * (1 + (options.probe * 1000) / BACKLOG_DELAY_MS) + healthy * HEALTHY_LAG;
   const full = new AbortController();
-  const events = Math.ceil((2 * (options.backlog + arriving)) / fanOut);
+  const events = Math.ceil((2 * (options.backlog + arriving)) / slow);
   const { tally, published } = startLoad(harbor, receiver, {
     workspaces,
     events,
