@@ -51,6 +51,8 @@ async function startBystander(harbor: Harbor, receiver: Receiver, load: Pick<Wor
   await measure(harbor, receiver, { ...load, events: 3000 });
   const usual = await probe({ seconds: options.probe });
   const show = ({ p50Ms, p99Ms }: Measurement) => `p50 ${figure(p50Ms, 1)} ms, p99 ${figure(p99Ms, 1)} ms`;
+  const asUsual = (now: Measurement, key: keyof typeof SLACK_MS) =>
+    now[key] <= usual[key] + Math.max(usual[key], SLACK_MS[key]);
 
   return {
     usual,
@@ -63,9 +65,12 @@ async function startBystander(harbor: Harbor, receiver: Receiver, load: Pick<Wor
     },
 
     report(who: string, flooding: Measurement, waiting: Measurement): void {
-      console.log(`- not judged: ${who} while the publishers ran flat out: ${show(flooding)}`);
       check(
-        (['p50Ms', 'p99Ms'] as const).every((key) => waiting[key] <= usual[key] + Math.max(usual[key], SLACK_MS[key])),
+        asUsual(flooding, 'p50Ms'),
+        `${who} while the publishers ran flat out: ${show(flooding)} (only p50 is judged)`,
+      );
+      check(
+        asUsual(waiting, 'p50Ms') && asUsual(waiting, 'p99Ms'),
         `${who} while the deliveries waited: ${show(waiting)} (usually ${show(usual)})`,
       );
     },

@@ -13,6 +13,10 @@ export class FairQueue<Item> {
     this.length++;
   }
 
+  peek(): Item | undefined {
+    return this.byOwner.values().next().value?.peekFront();
+  }
+
   shift(): Item | undefined {
     for (const [owner, items] of this.byOwner) {
       this.byOwner.delete(owner);

@@ -35,7 +35,7 @@ export class Gate {
   private readonly waiting = new FairQueue<Waiting>();
   private readonly passed: Passed = { events: 0, deliveries: 0, bytes: 0, thisTurn: 0 };
 
-  constructor(private readonly hasRoom: (passed: Readonly<Passed>, waiting: number) => boolean) {}
+  constructor(private readonly hasRoom: (passed: Readonly<Passed>, waitedMs: number) => boolean) {}
 
   async pass<T>(arrival: Arrival, write: () => Promise<T>): Promise<T> {
     if (this.waiting.length === 0 && this.hasRoom(this.passed, 0)) this.begin(arrival);
@@ -67,10 +67,11 @@ export class Gate {
 
   /** Every write settles within the log's deadline, so this needs no timer. */
   private advance(): void {
-    while (this.hasRoom(this.passed, this.waiting.length)) {
-      const next = this.waiting.shift();
-      if (!next) return;
-      if (performance.now() - next.arrival.since > MOST_WAIT_MS) {
+    for (let next = this.waiting.peek(); next; next = this.waiting.peek()) {
+      const waitedMs = performance.now() - next.arrival.since;
+      if (!this.hasRoom(this.passed, waitedMs)) return;
+      this.waiting.shift();
+      if (waitedMs > MOST_WAIT_MS) {
         next.reject(overloaded());
         continue;
       }

@@ -18,8 +18,8 @@ const MOST_WRITING = { events: 128, deliveries: 200, bytes: 8 * 1024 * 1024 };
  * them, and share a few connections. All at once, they would only wait for the processor in a dearer form.
  */
 const DELIVERIES_PER_TURN = 64;
-/** The lane widens with its queue, so that nobody waits there for longer than this many appends take. */
-const SLOW_LANE = { events: 4, mostAppendsWaited: 64 };
+/** An event gives way only for so long, or a log that is slow to answer would get its publisher turned away. */
+const SLOW_LANE = { events: 4, mostWaitMs: 1000 };
 
 export interface Incoming {
   workspace: string;
@@ -42,7 +42,7 @@ export class Intake {
   );
   /** What is backed up arrives no later for giving way, and what can go out at once then finds the log free. */
   private readonly slowLane = new Gate(
-    ({ events }, waiting) => events < SLOW_LANE.events + waiting / SLOW_LANE.mostAppendsWaited,
+    ({ events }, waitedMs) => events < SLOW_LANE.events || waitedMs >= SLOW_LANE.mostWaitMs,
   );
   private readonly bytesByFlow = new Counts();
   private freeBytes = MOST_HELD_BYTES;

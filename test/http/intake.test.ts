@@ -64,7 +64,6 @@ describe.each(NEIGHBOURS)('%s', (_what, neighbour) => {
     const { begun, release, publish } = stalledIntake();
     const flood = times(1000, () => publish({ backedUp: true }));
     await nextTurn();
-    await nextTurn();
     const answer = publish(neighbour);
     expect(begun.at(-1)).toBe(neighbour);
     release();
@@ -72,19 +71,23 @@ describe.each(NEIGHBOURS)('%s', (_what, neighbour) => {
   });
 });
 
-test('the slow lane writes a few events at a time, and more as its queue grows', async () => {
-  const writtenAtOnce = async (events: number) => {
-    const { begun, release, publish } = stalledIntake();
-    const answers = times(events, () => publish({ backedUp: true }));
+test('the slow lane writes four events at a time, and lets the rest go after a second', async () => {
+  const intake = newIntake();
+  const writes: (() => void)[] = [];
+  const answers = times(50, () =>
+    intake.admit({ ...FLOOD, backedUp: true }, () => new Promise<void>((resolve) => writes.push(resolve))),
+  );
+  const begunOnceOneEndsAt = async (ms: number, place: number) => {
+    now = ms;
+    writes[place]();
     await nextTurn();
-    await nextTurn();
-    const { length } = begun;
-    release();
-    expect(await distinct(answers)).toEqual(['accepted']);
-    return length;
+    return writes.length;
   };
-  expect(await writtenAtOnce(64)).toBe(5);
-  expect(await writtenAtOnce(3200)).toBe(54);
+  expect(writes).toHaveLength(4);
+  expect(await begunOnceOneEndsAt(999, 0)).toBe(5);
+  expect(await begunOnceOneEndsAt(1000, 1)).toBe(50);
+  for (const finish of writes) finish();
+  await Promise.all(answers);
 });
 
 test.each([false, true])('what has waited for 2.5 s is turned away unwritten (backed up: %s)', async (backedUp) => {
