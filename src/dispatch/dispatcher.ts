@@ -73,9 +73,9 @@ export class Dispatcher extends EventEmitter<Happenings> {
     this.queues.add(job);
   }
 
-  /** Whether an event for these webhooks would only join long queues. */
-  backedUp(webhooks: readonly { id: string }[]): boolean {
-    return webhooks.length > 0 && webhooks.every(({ id }) => this.queues.isLong(id));
+  /** Whether each of these webhooks has at least this many deliveries waiting. */
+  backedUp(webhooks: readonly { id: string }[], length: number): boolean {
+    return webhooks.length > 0 && webhooks.every(({ id }) => this.queues.lengthOf(id) >= length);
   }
 
   /** Resolves when the delivery has a result, or has had all the time that one can take. */

@@ -9,8 +9,6 @@ const BYTES_PER_SENDER = 32 * 1024;
 const RATE_SLACK_MS = 4;
 /** Per queue and sweep, so that a large backlog does not swamp the log as it expires. */
 const MOST_EXPIRIES = 250;
-/** More than a receiver that keeps up has waiting, even at full load. */
-const LONG_QUEUE = 1000;
 
 interface Queue {
   webhookId: string;
@@ -70,8 +68,8 @@ export class Queues {
     this.pump(queue);
   }
 
-  isLong(webhookId: string): boolean {
-    return (this.queues.get(webhookId)?.waiting.length ?? 0) >= LONG_QUEUE;
+  lengthOf(webhookId: string): number {
+    return this.queues.get(webhookId)?.waiting.length ?? 0;
   }
 
   setRate(job: Job, rate: number | null): void {

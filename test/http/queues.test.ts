@@ -43,15 +43,15 @@ onEachStack('queues', (stack) => {
     const { workspace, receiver, webhook } = await scene(service(), held);
     const fast = await ownReceiver();
     await workspace.addWebhook(fast.url, { events: ['page.updated'] });
-    for (let batch = 0; batch < 3; batch++) await publishMany(workspace, 500);
+    for (let batch = 0; batch < 5; batch++) await publishMany(workspace, 500);
 
     expect(results(await workspace.deliver({}, 'page.updated'))).toEqual(['succeeded']);
     held.release();
 
-    await until(() => receiver.requests.length >= 1500, 60_000);
-    expect(new Set(receiver.requests.map(deliveryIdOf)).size).toBe(1500);
+    await until(() => receiver.requests.length >= 2500, 60_000);
+    expect(new Set(receiver.requests.map(deliveryIdOf)).size).toBe(2500);
     const numbers = receiver.requests.map((request) => bodyOf(request).data.n).sort((a, b) => a - b);
-    expect(numbers).toEqual(times(1500, (n) => Math.floor(n / 3)));
+    expect(numbers).toEqual(times(2500, (n) => Math.floor(n / 5)));
     expect(await verifyInNode(webhook.secret, receiver.requests.at(-1)!)).toBe(true);
   });
 
