@@ -27,8 +27,8 @@ export class ClaimDeliveryHandler implements ICommandHandler<ClaimDelivery> {
   }
 }
 
-/** Gives the milliseconds since the delivery was created, unless it has a newer claim, or a result already. */
-export class RecordResult extends Command<number | undefined> {
+/** Gives nothing if the delivery has a newer claim, or a result already. `latencyMs` counts from its creation. */
+export class RecordResult extends Command<{ state: Publication; latencyMs: number } | undefined> {
   constructor(
     readonly job: Job,
     readonly claim: number,
@@ -43,10 +43,11 @@ export class RecordResultHandler implements ICommandHandler<RecordResult> {
   constructor(private readonly publications: Publications) {}
 
   async execute({ job: { id, workspace }, claim, report }: RecordResult) {
-    const { events } = await this.publications.change(id, serviceOrigin(workspace), (publication, now) =>
+    const { state, events } = await this.publications.change(id, serviceOrigin(workspace), (publication, now) =>
       record(publication, { id, claim, report }, now),
     );
     const [result] = events;
-    return result && 'created_at' in result.data ? result.meta.at - result.data.created_at : undefined;
+    if (!result || !('created_at' in result.data)) return undefined;
+    return { state, latencyMs: result.meta.at - result.data.created_at };
   }
 }

@@ -7,7 +7,8 @@ import { LogUnavailable } from '../log/event-log.js';
 import { notSent, type Report } from '../publications/delivery-decisions.js';
 import { attemptOf, eventIdOf } from '../publications/ids.js';
 import { PayloadVault } from '../publications/payload-vault.js';
-import { deliveryOf } from '../publications/publication.js';
+import { type Delivery, deliveryOf, hasPending, type Publication } from '../publications/publication.js';
+import { Publications } from '../publications/publications.js';
 import { SETTINGS, type Settings } from '../settings/settings.js';
 import { type Claimed, Courier } from './courier.js';
 import { ClaimDelivery, RecordResult } from './dispatch-commands.js';
@@ -37,6 +38,7 @@ export class Dispatcher extends EventEmitter<Happenings> {
   constructor(
     private readonly commands: CommandBus,
     private readonly endpoints: Endpoints,
+    private readonly publications: Publications,
     private readonly vault: PayloadVault,
     private readonly courier: Courier,
     private readonly logger: Logger,
@@ -73,9 +75,15 @@ export class Dispatcher extends EventEmitter<Happenings> {
     this.queues.add(job);
   }
 
-  /** Whether each of these webhooks has at least this many deliveries waiting. */
-  backedUp(webhooks: readonly { id: string }[], length: number): boolean {
-    return webhooks.length > 0 && webhooks.every(({ id }) => this.queues.lengthOf(id) >= length);
+  /** Whether an event for these webhooks would only join long queues. */
+  backedUp(webhooks: readonly { id: string }[]): boolean {
+    return webhooks.length > 0 && webhooks.every(({ id }) => this.queues.isLong(id));
+  }
+
+  /** An event is not worth its memory while all that is left of it waits in very long queues. */
+  shelveIfFarBack(id: string, state: Publication): void {
+    const neededSoon = ({ claim, facts }: Delivery) => claim !== undefined || !this.queues.isVeryLong(facts.webhook_id);
+    if (!hasPending(state, neededSoon)) this.publications.shelve(id);
   }
 
   /** Resolves when the delivery has a result, or has had all the time that one can take. */
@@ -161,14 +169,16 @@ export class Dispatcher extends EventEmitter<Happenings> {
   }
 
   private async record(job: Job, claim: number, report: Report): Promise<void> {
-    const latencyMs = await this.despiteOutages(() => this.commands.execute(new RecordResult(job, claim, report)));
-    if (latencyMs === undefined) return;
+    const recorded = await this.despiteOutages(() => this.commands.execute(new RecordResult(job, claim, report)));
+    if (!recorded) return;
     const { id: delivery, workspace, webhookId: webhook } = job;
+    // Queues that are all very long tend to reach an event together, and then share one read of it.
+    if (!this.queues.isVeryLong(webhook)) this.shelveIfFarBack(delivery, recorded.state);
     const { http_status, duration_ms, error } = report;
     if (error) this.logger.info({ delivery, workspace, webhook, http_status, duration_ms, error }, 'delivery failed');
     else this.logger.debug({ delivery, workspace, webhook, http_status, duration_ms }, 'delivery succeeded');
     this.waiters.get(delivery)?.();
-    this.emit('recorded', job, report, latencyMs);
+    this.emit('recorded', job, report, recorded.latencyMs);
   }
 
   private async despiteOutages<T>(action: () => Promise<T>): Promise<T> {

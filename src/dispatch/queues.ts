@@ -9,6 +9,9 @@ const BYTES_PER_SENDER = 32 * 1024;
 const RATE_SLACK_MS = 4;
 /** Per queue and sweep, so that a large backlog does not swamp the log as it expires. */
 const MOST_EXPIRIES = 250;
+/** The intake slows down for a long queue. That holds a quick receiver's there, and only a slow one's gets very long. */
+const LONG = 1000;
+const VERY_LONG = 2 * LONG;
 
 interface Queue {
   webhookId: string;
@@ -68,8 +71,12 @@ export class Queues {
     this.pump(queue);
   }
 
-  lengthOf(webhookId: string): number {
-    return this.queues.get(webhookId)?.waiting.length ?? 0;
+  isLong(webhookId: string): boolean {
+    return this.lengthOf(webhookId) >= LONG;
+  }
+
+  isVeryLong(webhookId: string): boolean {
+    return this.lengthOf(webhookId) >= VERY_LONG;
   }
 
   setRate(job: Job, rate: number | null): void {
@@ -106,6 +113,10 @@ export class Queues {
   close(): void {
     this.closed = true;
     for (const queue of this.queues.values()) clearTimeout(queue.timer);
+  }
+
+  private lengthOf(webhookId: string): number {
+    return this.queues.get(webhookId)?.waiting.length ?? 0;
   }
 
   private expire(queue: Queue, overdue: number): void {

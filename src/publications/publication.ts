@@ -100,7 +100,11 @@ export const claimsOf = (delivery: Delivery) => delivery.claim?.number ?? 0;
 
 export const hasSucceeded = ({ result }: Delivery) => result !== undefined && result.error === undefined;
 
-export const hasPending = (state: Publication) => state.chains.some((chain) => !chain.at(-1)?.result);
+export const hasPending = (state: Publication, matches: (delivery: Delivery) => boolean = () => true) =>
+  state.chains.some((chain) => {
+    const last = chain.at(-1);
+    return last !== undefined && !last.result && matches(last);
+  });
 
 /** An id alone opens nothing: the event must be this workspace's. */
 export function requirePublished(state: Publication, workspace: string) {

@@ -37,7 +37,7 @@ export class Publications {
 
   /** Lets an event wait on disk, where it does not push out those that are needed sooner. */
   shelve(id: string): void {
-    this.busy.delete(publicationStream(id));
+    this.busy.delete(publicationStream(eventIdOf(id)));
   }
 
   change(

@@ -18,8 +18,6 @@ const MOST_WRITING = { events: 128, deliveries: 200, bytes: 8 * 1024 * 1024 };
  * them, and share a few connections. All at once, they would only wait for the processor in a dearer form.
  */
 const DELIVERIES_PER_TURN = 64;
-/** Waiting deliveries, from which on a webhook is backed up. */
-export const LONG_QUEUE = 1000;
 /** An event gives way only for so long, or a log that is slow to answer would get its publisher turned away. */
 const SLOW_LANE = { events: 4, mostWaitMs: 1000 };
 

@@ -21,7 +21,7 @@ import {
 } from '../workspaces/workspace.js';
 import { Workspaces } from '../workspaces/workspaces.js';
 import type { DataText } from './data-text.js';
-import { Intake, LONG_QUEUE } from './intake.js';
+import { Intake } from './intake.js';
 import { Publisher } from './publisher.js';
 
 export const UNSENT_REASONS = ['unknown_workspace', 'no_webhooks', 'no_active_webhooks', 'not_subscribed'] as const;
@@ -80,7 +80,7 @@ export class PublishEventHandler implements ICommandHandler<PublishEvent> {
       event,
       payloadBytes: source.text.length,
       deliveries: subscribers.length,
-      backedUp: this.dispatcher.backedUp(subscribers, LONG_QUEUE),
+      backedUp: this.dispatcher.backedUp(subscribers),
     };
     return this.intake.admit(incoming, () => this.publish(id, event, command));
   }

@@ -9,12 +9,9 @@ import { deliveryId } from '../publications/ids.js';
 import { PayloadVault } from '../publications/payload-vault.js';
 import type { Publication } from '../publications/publication.js';
 import { Publications } from '../publications/publications.js';
-import { LONG_QUEUE } from './intake.js';
 
 /** With the largest payload, this many claims still fit EventStoreDB's 1 MiB. The others are claimed on their turn. */
 const MOST_RIDING_CLAIMS = 100;
-/** The slow lane keeps the queue of a quick receiver near `LONG_QUEUE`, and its events are needed again soon. */
-const FAR_BACK = 2 * LONG_QUEUE;
 
 export interface NewEvent {
   id: string;
@@ -67,7 +64,7 @@ export class Publisher extends EventEmitter<{ published: [event: string] }> {
         else if (delivery) dispatcher.enqueue(job);
         else if (riding) dispatcher.abandon(job);
       });
-      if (!urgent && dispatcher.backedUp(endpoints, FAR_BACK)) this.publications.shelve(id);
+      if (written && !urgent) dispatcher.shelveIfFarBack(id, written);
       if (written) this.emit('published', event);
     }
   }
